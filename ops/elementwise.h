@@ -1,0 +1,45 @@
+#pragma once
+// What an elementwise op's struct builds on. Like every header that holds an `eval`, it includes nothing
+// from the standard library, so that a device compiler can take it as it is.
+
+namespace variate::math {}
+
+namespace variate::op {
+
+using namespace math;
+
+/// The dtypes that an op takes and gives.
+enum class Typing {
+  real,        ///< floats to a float; integers and booleans are converted first
+  wide,        ///< as `real`, but always evaluated in float64
+  number,      ///< floats or integers to the same dtype
+  comparison,  ///< floats or integers to bool
+  predicate,   ///< floats to bool
+  logic,       ///< bools to bool
+  choice,      ///< a bool, then two values of any one dtype, to that dtype
+};
+
+/// An op adds `name`, an `eval` that is generic over scalars and SIMD packs, and a `grad`.
+///
+/// `grad(g, arguments..., y)` builds nodes from the incoming gradient, the arguments and the result.
+/// `g * slope` and `g / slope` are 0 wherever g is, whatever the slope. An op with no `grad` is flat.
+template <int Arity, Typing Types = Typing::real>
+struct Elementwise {
+  static constexpr int arity = Arity;
+  static constexpr Typing typing = Types;
+  /// The arguments' names in a program file.
+  static constexpr const char* params = Arity == 1 ? "x" : "x y";
+  /// Roughly the time of one `eval`, counted in additions. It decides when threads pay.
+  static constexpr int cost = 1;
+};
+
+/// One gradient for each argument, in order. An empty entry means none.
+template <class E>
+struct Slopes {
+  E first{}, second{}, third{}, fourth{};
+};
+
+template <class... Ops>
+struct List {};
+
+}  // namespace variate::op
