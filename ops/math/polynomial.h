@@ -41,4 +41,15 @@ VARIATE_INLINE T polynomial(T x, const double (&single)[M], const double (&wide)
   }
 }
 
+/// One function's coefficients for both precisions.
+template <int M, int N>
+struct Fit {
+  double single[M], wide[N];
+};
+
+template <class T, int M, int N>
+VARIATE_INLINE T polynomial(T x, const Fit<M, N>& fit) {
+  return polynomial(x, fit.single, fit.wide);
+}
+
 }  // namespace variate::math

@@ -1,0 +1,70 @@
+#pragma once
+// Compositions of exp and log, rearranged so that they neither overflow nor cancel.
+
+#include "variate/ops/math/scalar.h"
+
+namespace variate::math {
+
+/// 1 / (1 + e^-x)
+template <class T>
+VARIATE_INLINE T sigmoid(T x) {
+  const T small = exp(-abs(x));
+  return select(x < T(0), small, T(1)) / (T(1) + small);
+}
+
+/// 1 - tanh(x)^2
+template <class T>
+VARIATE_INLINE T sech2(T x) {
+  const T small = exp(T(-2) * abs(x));
+  return T(4) * small / fma(small, small + T(2), T(1));
+}
+
+/// log(1 + e^x)
+template <class T>
+VARIATE_INLINE T softplus(T x) {
+  return select(x > T(0), x, T(0)) + log1p(exp(-abs(x)));
+}
+
+/// log(p / (1 - p)), which passes through 0 at p = 1/2.
+template <class T>
+VARIATE_INLINE T logit(T p) {
+  const T centred = fma(T(2), p, T(-1));
+  const T smaller = select(centred < T(0), p, T(1) - p);
+  const T y = copysign(log1p(abs(centred) / abs(smaller)), centred);
+  const auto ordinary = smaller >= T(smallest_normal<T>);
+  if (all(ordinary)) return y;
+  return select(ordinary, y, copysign(log(smaller), centred));
+}
+
+/// x - y, but 0 for two equal infinities.
+template <class T>
+VARIATE_INLINE T gap(T x, T y) {
+  return select(x == y, T(0), x - y);
+}
+
+/// log(e^x + e^y)
+template <class T>
+VARIATE_INLINE T logaddexp(T x, T y) {
+  return select(x > y, x, y) + log1p(exp(-abs(gap(x, y))));
+}
+
+/// log(1 - e^x) for x <= 0, split as in Maechler, "Accurately computing log(1 - exp(-|a|))" (2012).
+template <class T>
+VARIATE_INLINE T log1mexp(T x) {
+  const auto near_zero = x > T(-ln2);
+  T y = x;
+  if (any(near_zero)) y = log(-expm1(x));
+  if (all(near_zero)) return y;
+  return select(near_zero, y, log1p(-exp(x)));
+}
+
+/// log(1 - tanh(x)^2)
+template <class T>
+VARIATE_INLINE T log_sech2(T x) {
+  // -log(1 + sinh(x)^2) keeps the zero at 0. Past the knee the function is a straight line.
+  const T knee(by_precision<T>(10, 20));
+  const T a = select(abs(x) < knee, abs(x), knee), t = expm1(a + a);
+  return fma(T(-2), abs(x) - a, -log1p(t * t / fma(T(4), t, T(4))));
+}
+
+}  // namespace variate::math

@@ -1,0 +1,58 @@
+#pragma once
+// The cores of log, sin and cos, for arguments known to be ordinary. The packs' vocabulary adds the edges;
+// the draws, whose arguments have none, call these directly.
+
+#include "variate/ops/math/bits.h"
+#include "variate/ops/math/fitted.h"
+
+namespace variate::math {
+
+/// A number as mantissa * 2^exponent, with the mantissa between sqrt(1/2) and sqrt(2).
+template <class T>
+struct Binade {
+  T mantissa, exponent;
+  T inverse_scale;  ///< 2^-exponent, while that is a normal number
+};
+
+/// For a positive normal x.
+template <class T>
+VARIATE_INLINE Binade<T> binade(T x) {
+  constexpr auto one = bits_of_one<T>;
+  constexpr auto bias = one >> mantissa_width<T>;
+  constexpr auto lowest = to_bits(Scalar<T>(sqrt_half));
+  const Bits<T> shifted = to_bits(x) + (one - lowest);
+  const Bits<T> fraction = shifted & (to_bits(smallest_normal<T>) - 1);
+  const T biased = from_bits<T>((shifted >> mantissa_width<T>) | to_bits(rounder<T>));
+  return {from_bits<T>(fraction + lowest), biased - T(rounder<T> + bias),
+          from_bits<T>(2 * one - (shifted - fraction))};
+}
+
+/// log((1 + f) 2^exponent), for 1 + f a binade's mantissa.
+template <class T>
+VARIATE_INLINE T reduced_log(T f, T exponent) {
+  // log(1 + f) = 2 atanh(s), and 2 s = f - s f leaves the leading term exact.
+  const T s = f / (f + T(2)), z = s * s;
+  return fma(exponent, T(ln2), fma(s, fma(z, polynomial(z, fitted::log), -f), f));
+}
+
+/// log(x) for a positive normal x.
+template <class T>
+VARIATE_INLINE T ordinary_log(T x) {
+  const Binade<T> parts = binade(x);
+  return reduced_log(parts.mantissa - T(1), parts.exponent);
+}
+
+/// sin(r) for |r| <= pi / 4.
+template <class T>
+VARIATE_INLINE T reduced_sin(T r) {
+  const T z = r * r;
+  return fma(r * z, polynomial(z, fitted::sin), r);
+}
+
+/// cos(r) for |r| <= pi / 4.
+template <class T>
+VARIATE_INLINE T reduced_cos(T r) {
+  return polynomial(r * r, fitted::cos);
+}
+
+}  // namespace variate::math

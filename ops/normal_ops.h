@@ -1,0 +1,156 @@
+#pragma once
+// The error function, the standard Normal's cdf, and their inverses.
+
+#include "variate/ops/elementwise.h"
+#include "variate/ops/math/normal_quantile.h"
+
+namespace variate::op {
+
+struct Erf : Elementwise<1> {
+  static constexpr auto name = "erf";
+  static constexpr int cost = 50;
+  template <class T>
+  VARIATE_INLINE static T eval(T x) {
+    return erf(x);
+  }
+  template <class G, class E>
+  static Slopes<E> grad(G g, E x, E /*y*/) {
+    return {g * (2 / sqrt_pi * exp(-square(x)))};
+  }
+};
+
+struct Erfc : Elementwise<1> {
+  static constexpr auto name = "erfc";
+  static constexpr int cost = 44;
+  template <class T>
+  VARIATE_INLINE static T eval(T x) {
+    return erfc(x);
+  }
+  template <class G, class E>
+  static Slopes<E> grad(G g, E x, E /*y*/) {
+    return {g * (-2 / sqrt_pi * exp(-square(x)))};
+  }
+};
+
+struct Erfcx : Elementwise<1> {
+  static constexpr auto name = "erfcx";
+  static constexpr int cost = 30;
+  template <class T>
+  VARIATE_INLINE static T eval(T x) {
+    return erfcx(x);
+  }
+  template <class G, class E>
+  static Slopes<E> grad(G g, E x, E y) {
+    // 2 x y - 2 / sqrt(pi) cancels for large x.
+    return {g * (-sqrt2 * y * normal_shortfall(-sqrt2 * x))};
+  }
+};
+
+struct Erfinv : Elementwise<1> {
+  static constexpr auto name = "erfinv";
+  static constexpr int cost = 40;
+  template <class T>
+  VARIATE_INLINE static T eval(T x) {
+    return erfinv(x);
+  }
+  template <class G, class E>
+  static Slopes<E> grad(G g, E /*x*/, E y) {
+    return {g * (sqrt_pi / 2 * exp(square(y)))};
+  }
+};
+
+struct Ndtr : Elementwise<1> {
+  static constexpr auto name = "ndtr";
+  static constexpr int cost = 44;
+  template <class T>
+  VARIATE_INLINE static T eval(T x) {
+    return ndtr(x);
+  }
+  template <class G, class E>
+  static Slopes<E> grad(G g, E x, E /*y*/) {
+    return {g * ndtr_slope(x)};
+  }
+};
+
+struct NdtrSlope : Elementwise<1> {
+  static constexpr auto name = "ndtr_slope";
+  static constexpr int cost = 18;
+  template <class T>
+  VARIATE_INLINE static T eval(T x) {
+    return ndtr_slope(x);
+  }
+  template <class G, class E>
+  static Slopes<E> grad(G g, E x, E y) {
+    return {g * strong_multiply(-x, y)};
+  }
+};
+
+struct LogNdtr : Elementwise<1> {
+  static constexpr auto name = "log_ndtr";
+  static constexpr int cost = 66;
+  template <class T>
+  VARIATE_INLINE static T eval(T x) {
+    return log_ndtr(x);
+  }
+  template <class G, class E>
+  static Slopes<E> grad(G g, E x, E /*y*/) {
+    return {g * log_ndtr_slope(x)};
+  }
+};
+
+struct LogNdtrSlope : Elementwise<1> {
+  static constexpr auto name = "log_ndtr_slope";
+  static constexpr int cost = 48;
+  template <class T>
+  VARIATE_INLINE static T eval(T x) {
+    return log_ndtr_slope(x);
+  }
+  template <class G, class E>
+  static Slopes<E> grad(G g, E x, E y) {
+    return {g * strong_multiply(-y, normal_shortfall(x))};
+  }
+};
+
+struct NormalShortfall : Elementwise<1> {
+  static constexpr auto name = "normal_shortfall";
+  static constexpr int cost = 60;
+  template <class T>
+  VARIATE_INLINE static T eval(T x) {
+    return normal_shortfall(x);
+  }
+  template <class G, class E>
+  static Slopes<E> grad(G g, E x, E y) {
+    return {g * (1 - strong_multiply(y, log_ndtr_slope(x)))};
+  }
+};
+
+struct Ndtri : Elementwise<1> {
+  static constexpr auto name = "ndtri";
+  static constexpr int cost = 40;
+  template <class T>
+  VARIATE_INLINE static T eval(T x) {
+    return ndtri(x);
+  }
+  template <class G, class E>
+  static Slopes<E> grad(G g, E /*x*/, E y) {
+    return {g / ndtr_slope(y)};
+  }
+};
+
+struct NdtriExp : Elementwise<1> {
+  static constexpr auto name = "ndtri_exp";
+  static constexpr int cost = 72;
+  template <class T>
+  VARIATE_INLINE static T eval(T x) {
+    return ndtri_exp(x);
+  }
+  template <class G, class E>
+  static Slopes<E> grad(G g, E /*x*/, E y) {
+    return {g / log_ndtr_slope(y)};
+  }
+};
+
+using NormalFunctions =
+    List<Erf, Erfc, Erfcx, Erfinv, Ndtr, NdtrSlope, LogNdtr, LogNdtrSlope, NormalShortfall, Ndtri, NdtriExp>;
+
+}  // namespace variate::op
