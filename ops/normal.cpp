@@ -14,12 +14,24 @@ Expr erfcx(const Expr& x) { return apply<op::Erfcx>(x); }
 Expr erfinv(const Expr& x) { return apply<op::Erfinv>(x); }
 Expr ndtr(const Expr& x) { return apply<op::Ndtr>(x); }
 Expr ndtr_slope(const Expr& x) { return apply<op::NdtrSlope>(x); }
-Expr log_ndtr(const Expr& x) { return apply<op::LogNdtr>(x); }
-Expr log_ndtr_slope(const Expr& x) { return apply<op::LogNdtrSlope>(x); }
 Expr normal_shortfall(const Expr& x) { return apply<op::NormalShortfall>(x); }
 Expr ndtri(const Expr& x) { return apply<op::Ndtri>(x); }
 Expr ndtri_exp(const Expr& x) { return apply<op::NdtriExp>(x); }
 
-void register_normal_functions(Registry& registry) { register_elementwise(registry, op::NormalFunctions{}); }
+Expr log_ndtr(const Expr& x) {
+  return apply<op::LogNdtrFromOdds>(x, apply<op::NormalOdds>(x, apply<op::RightBell>(x)));
+}
+
+Expr log_ndtr_slope(const Expr& x) {
+  const Expr bell = apply<op::RightBell>(x);
+  return apply<op::LogNdtrSlopeFromOdds>(x, bell, apply<op::NormalOdds>(x, bell));
+}
+
+void register_normal_functions(Registry& registry) {
+  register_elementwise(registry, op::NormalFunctions{});
+  registry.add({"log_ndtr", "x"}, [](const Exprs& args, const Attrs&) { return log_ndtr(args[0]); });
+  registry.add({"log_ndtr_slope", "x"},
+               [](const Exprs& args, const Attrs&) { return log_ndtr_slope(args[0]); });
+}
 
 }  // namespace variate

@@ -85,28 +85,51 @@ struct NdtrSlope : Elementwise<1> {
   }
 };
 
-struct LogNdtr : Elementwise<1> {
-  static constexpr auto name = "log_ndtr";
-  static constexpr int cost = 66;
+// The next four are the stages of log_ndtr and log_ndtr_slope. Their other arguments are functions of x, and
+// the whole derivative goes to x.
+
+struct RightBell : Elementwise<1> {
+  static constexpr auto name = "right_bell";
+  static constexpr int cost = 18;
   template <class T>
   VARIATE_INLINE static T eval(T x) {
-    return log_ndtr(x);
+    return right_bell(x);
+  }
+};
+
+struct NormalOdds : Elementwise<2> {
+  static constexpr auto name = "normal_odds";
+  static constexpr auto params = "x bell";
+  static constexpr int cost = 30;
+  template <class T>
+  VARIATE_INLINE static T eval(T x, T bell) {
+    return normal_odds(x, bell);
+  }
+};
+
+struct LogNdtrFromOdds : Elementwise<2> {
+  static constexpr auto name = "log_ndtr_from_odds";
+  static constexpr auto params = "x odds";
+  static constexpr int cost = 22;
+  template <class T>
+  VARIATE_INLINE static T eval(T x, T odds) {
+    return log_ndtr_from_odds(x, odds);
   }
   template <class G, class E>
-  static Slopes<E> grad(G g, E x, E /*y*/) {
+  static Slopes<E> grad(G g, E x, E /*odds*/, E /*y*/) {
     return {g * log_ndtr_slope(x)};
   }
 };
 
-struct LogNdtrSlope : Elementwise<1> {
-  static constexpr auto name = "log_ndtr_slope";
-  static constexpr int cost = 48;
+struct LogNdtrSlopeFromOdds : Elementwise<3> {
+  static constexpr auto name = "log_ndtr_slope_from_odds";
+  static constexpr auto params = "x bell odds";
   template <class T>
-  VARIATE_INLINE static T eval(T x) {
-    return log_ndtr_slope(x);
+  VARIATE_INLINE static T eval(T /*x*/, T bell, T odds) {
+    return log_ndtr_slope_from_odds(bell, odds);
   }
   template <class G, class E>
-  static Slopes<E> grad(G g, E x, E y) {
+  static Slopes<E> grad(G g, E x, E /*bell*/, E /*odds*/, E y) {
     return {g * strong_multiply(-y, normal_shortfall(x))};
   }
 };
@@ -150,7 +173,7 @@ struct NdtriExp : Elementwise<1> {
   }
 };
 
-using NormalFunctions =
-    List<Erf, Erfc, Erfcx, Erfinv, Ndtr, NdtrSlope, LogNdtr, LogNdtrSlope, NormalShortfall, Ndtri, NdtriExp>;
+using NormalFunctions = List<Erf, Erfc, Erfcx, Erfinv, Ndtr, NdtrSlope, RightBell, NormalOdds,
+                             LogNdtrFromOdds, LogNdtrSlopeFromOdds, NormalShortfall, Ndtri, NdtriExp>;
 
 }  // namespace variate::op

@@ -72,6 +72,11 @@ def of_root(function: Function) -> Function:
     return lambda z: function(mp.sqrt(z))
 
 
+def atanh_excess(z: mp.mpf) -> mp.mpf:
+    s = mp.sqrt(z)
+    return 2 * (mp.atanh(s) - s) / s**3
+
+
 def mills_excess(a: mp.mpf) -> mp.mpf:
     return mp.exp(-a * a / 2) / mp.erfc(a / mp.sqrt(2)) - a * mp.sqrt(mp.pi / 2)
 
@@ -101,7 +106,7 @@ FITS = [
     Fit(
         "log",
         "2 (atanh(s) - s) / s^3 in s^2, for |s| <= 3 - 2 sqrt(2)",
-        of_root(lambda s: 2 * (mp.atanh(s) - s) / s**3),
+        atanh_excess,
         Shape(0, LOG_END, 2),
         Shape(0, LOG_END, 6),
         weight=lambda z: z / 2,
@@ -113,6 +118,22 @@ FITS = [
         Shape(0, LOG_END, 2),
         Shape(0, LOG_END, 7),
         weight=lambda z: z * z / 2,
+    ),
+    Fit(
+        "unit_log1p",
+        "2 (atanh(s) - s) / s^3 in s^2, for |s| <= 1/3",
+        atanh_excess,
+        Shape(0, 1 / 9, 3),
+        Shape(0, 1 / 9, 9),
+        weight=lambda z: z / 2,
+    ),
+    Fit(
+        "log_sech2",
+        "(log(sech(x)^2) + x^2) / x^4 in x^2, for |x| <= 1",
+        of_root(lambda x: (x**2 - 2 * mp.log(mp.cosh(x))) / x**4),
+        Shape(0, 1, 5),
+        Shape(0, 1, 14),
+        weight=lambda z: z,
     ),
     Fit(
         "sin",

@@ -1,7 +1,7 @@
 #pragma once
 // Compositions of exp and log, rearranged so that they neither overflow nor cancel.
 
-#include "variate/ops/math/scalar.h"
+#include "variate/ops/math/reduced.h"
 
 namespace variate::math {
 
@@ -19,10 +19,16 @@ VARIATE_INLINE T sech2(T x) {
   return T(4) * small / fma(small, small + T(2), T(1));
 }
 
+/// log(1 + e^-|x|)
+template <class T>
+VARIATE_INLINE T softplus_excess(T x) {
+  return log1p_by(fitted::unit_log1p, exp(-abs(x)));
+}
+
 /// log(1 + e^x)
 template <class T>
 VARIATE_INLINE T softplus(T x) {
-  return select(x > T(0), x, T(0)) + log1p(exp(-abs(x)));
+  return select(x > T(0), x, T(0)) + softplus_excess(x);
 }
 
 /// log(p / (1 - p)), which passes through 0 at p = 1/2.
@@ -45,7 +51,7 @@ VARIATE_INLINE T gap(T x, T y) {
 /// log(e^x + e^y)
 template <class T>
 VARIATE_INLINE T logaddexp(T x, T y) {
-  return select(x > y, x, y) + log1p(exp(-abs(gap(x, y))));
+  return select(x > y, x, y) + softplus_excess(gap(x, y));
 }
 
 /// log(1 - e^x) for x <= 0, split as in Maechler, "Accurately computing log(1 - exp(-|a|))" (2012).
@@ -61,10 +67,10 @@ VARIATE_INLINE T log1mexp(T x) {
 /// log(1 - tanh(x)^2)
 template <class T>
 VARIATE_INLINE T log_sech2(T x) {
-  // -log(1 + sinh(x)^2) keeps the zero at 0. Past the knee the function is a straight line.
-  const T knee(by_precision<T>(10, 20));
-  const T a = select(abs(x) < knee, abs(x), knee), t = expm1(a + a);
-  return fma(T(-2), abs(x) - a, -log1p(t * t / fma(T(4), t, T(4))));
+  // The outer form cancels near 0.
+  const T z = x * x, inner = fma(z * z, polynomial(z, fitted::log_sech2), -z);
+  const T outer = T(2) * (T(ln2) - abs(x) - softplus_excess(x + x));
+  return select(z < T(1), inner, outer);
 }
 
 }  // namespace variate::math

@@ -77,34 +77,45 @@ VARIATE_INLINE T ndtr_slope(T x) {
   return T(1 / sqrt_two_pi) * exp_of_square(x, T(-0.5));
 }
 
-/// ndtr(x) = below / (below + above), leaving out the factor e^(-x^2 / 2) where x < 0.
+// log_ndtr and its slope come in stages, so that a graph which needs both computes the costly two once.
+
+/// e^(-x^2 / 2) for x > 0, and 1 elsewhere.
 template <class T>
-struct NormalOdds {
-  Mills<T> mills;
-  T bell, below, above;
+VARIATE_INLINE T right_bell(T x) {
+  return exp_of_square(select(x > T(0), x, T(0)), T(-0.5));
+}
 
-  VARIATE_INLINE explicit NormalOdds(T x)
-      : mills(abs(x)), bell(exp_of_square(select(x > T(0), x, T(0)), T(-0.5))) {
-    const T tail = bell * mills.unit, rest = fma(T(2), mills.whole, -tail);
-    below = select(x > T(0), rest, tail);
-    above = select(x > T(0), tail, rest);
-  }
-};
+/// The odds against a standard Normal falling below x, after its cdf has been divided by e^(-x^2 / 2) where
+/// x < 0. `bell` is right_bell(x).
+template <class T>
+VARIATE_INLINE T normal_odds(T x, T bell) {
+  const Mills<T> mills(abs(x));
+  const T tail = bell * mills.unit, rest = fma(T(2), mills.whole, -tail);
+  return select(x > T(0), tail, rest) / select(x > T(0), rest, tail);
+}
 
-/// log(ndtr(x)). Both signs share one exp, one division and one logarithm.
+template <class T>
+VARIATE_INLINE T log_ndtr_from_odds(T x, T odds) {
+  const T left = select(x > T(0), T(0), x);
+  return fma(T(-0.5) * left, left, -log1p(odds));
+}
+
+template <class T>
+VARIATE_INLINE T log_ndtr_slope_from_odds(T bell, T odds) {
+  return T(1 / sqrt_two_pi) * fma(bell, odds, bell);
+}
+
+/// log(ndtr(x))
 template <class T>
 VARIATE_INLINE T log_ndtr(T x) {
-  const NormalOdds<T> odds(x);
-  const T left = select(x > T(0), T(0), x);
-  return fma(T(-0.5) * left, left, -log1p(odds.above / odds.below));
+  return log_ndtr_from_odds(x, normal_odds(x, right_bell(x)));
 }
 
 /// The slope of log_ndtr: density over cdf.
 template <class T>
 VARIATE_INLINE T log_ndtr_slope(T x) {
-  const NormalOdds<T> odds(x);
-  const T slope = odds.bell * T(2 / sqrt_two_pi) * odds.mills.whole / odds.below;
-  return select(x == T(infinity), T(0), slope);
+  const T bell = right_bell(x);
+  return log_ndtr_slope_from_odds(bell, normal_odds(x, bell));
 }
 
 /// x + log_ndtr_slope(x): how far below x a standard Normal falls on average, given that it does.

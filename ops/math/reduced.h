@@ -27,12 +27,18 @@ VARIATE_INLINE Binade<T> binade(T x) {
           from_bits<T>(2 * one - (shifted - fraction))};
 }
 
+/// log(1 + f), for f within the range of `fit`.
+template <class T, int M, int N>
+VARIATE_INLINE T log1p_by(const Fit<M, N>& fit, T f) {
+  // log(1 + f) = 2 atanh(s), and 2 s = f - s f leaves the leading term exact.
+  const T s = f / (f + T(2)), z = s * s;
+  return fma(s, fma(z, polynomial(z, fit), -f), f);
+}
+
 /// log((1 + f) 2^exponent), for 1 + f a binade's mantissa.
 template <class T>
 VARIATE_INLINE T reduced_log(T f, T exponent) {
-  // log(1 + f) = 2 atanh(s), and 2 s = f - s f leaves the leading term exact.
-  const T s = f / (f + T(2)), z = s * s;
-  return fma(exponent, T(ln2), fma(s, fma(z, polynomial(z, fitted::log), -f), f));
+  return fma(exponent, T(ln2), log1p_by(fitted::log, f));
 }
 
 /// log(x) for a positive normal x.
