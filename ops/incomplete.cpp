@@ -1,0 +1,65 @@
+#include "variate/ops/incomplete.h"
+
+#include "variate/ops/builtins.h"
+#include "variate/ops/define_elementwise.h"
+#include "variate/ops/elementary.h"
+#include "variate/ops/gamma.h"
+#include "variate/ops/incomplete_ops.h"
+
+namespace variate {
+namespace {
+
+constexpr double lower = 0, upper = 1;
+
+void add_binary(Registry& registry, const char* name, const char* params,
+                Expr (*function)(const Expr&, const Expr&)) {
+  registry.add({name, params},
+               [function](const Exprs& args, const Attrs&) { return function(args[0], args[1]); });
+}
+
+}  // namespace
+
+Expr gammainc(const Expr& a, const Expr& x) { return apply<op::GammaTail>(a, x, lower); }
+Expr gammaincc(const Expr& a, const Expr& x) { return apply<op::GammaTail>(a, x, upper); }
+Expr log_gammainc(const Expr& a, const Expr& x) { return apply<op::LogGammaTail>(a, x, lower); }
+Expr log_gammaincc(const Expr& a, const Expr& x) { return apply<op::LogGammaTail>(a, x, upper); }
+
+Expr gammaincinv(const Expr& a, const Expr& p) { return log_gammainc_inverse(a, log(p)); }
+Expr gammainccinv(const Expr& a, const Expr& q) { return log_gammaincc_inverse(a, log(q)); }
+Expr log_gammainc_inverse(const Expr& a, const Expr& log_p) {
+  return apply<op::LogGammaTailInverse>(a, log_p, lower);
+}
+Expr log_gammaincc_inverse(const Expr& a, const Expr& log_q) {
+  return apply<op::LogGammaTailInverse>(a, log_q, upper);
+}
+
+Expr gamma_draw_slope(const Expr& a, const Expr& x) { return apply<op::GammaDrawSlope>(a, x); }
+Expr gamma_log_draw_slope(const Expr& a, const Expr& log_x) { return apply<op::GammaLogDrawSlope>(a, log_x); }
+
+Expr betainc(const Expr& a, const Expr& b, const Expr& x) { return apply<op::Betainc>(a, b, x); }
+Expr log_betainc(const Expr& a, const Expr& b, const Expr& x, const Expr& y) {
+  return apply<op::LogBetainc>(a, b, x, y);
+}
+
+Expr betaincinv(const Expr& a, const Expr& b, const Expr& p) {
+  return sigmoid(log_betainc_inverse_logit(a, b, log(p)));
+}
+Expr log_betainc_inverse_logit(const Expr& a, const Expr& b, const Expr& log_p) {
+  return apply<op::LogBetaincInverseLogit>(a, b, log_p);
+}
+
+void register_incomplete_functions(Registry& registry) {
+  register_elementwise(registry, op::IncompleteFunctions{});
+  add_binary(registry, "gammainc", "x y", gammainc);  // Paddle's names for the shape and the point
+  add_binary(registry, "gammaincc", "x y", gammaincc);
+  add_binary(registry, "log_gammainc", "a x", log_gammainc);
+  add_binary(registry, "log_gammaincc", "a x", log_gammaincc);
+  add_binary(registry, "gammaincinv", "a p", gammaincinv);
+  add_binary(registry, "gammainccinv", "a q", gammainccinv);
+  add_binary(registry, "log_gammainc_inverse", "a log_p", log_gammainc_inverse);
+  add_binary(registry, "log_gammaincc_inverse", "a log_q", log_gammaincc_inverse);
+  registry.add({"betaincinv", "a b p"},
+               [](const Exprs& args, const Attrs&) { return betaincinv(args[0], args[1], args[2]); });
+}
+
+}  // namespace variate
