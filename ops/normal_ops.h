@@ -125,8 +125,8 @@ struct LogNdtrSlopeFromOdds : Elementwise<3> {
   static constexpr auto name = "log_ndtr_slope_from_odds";
   static constexpr auto params = "x bell odds";
   template <class T>
-  VARIATE_INLINE static T eval(T /*x*/, T bell, T odds) {
-    return log_ndtr_slope_from_odds(bell, odds);
+  VARIATE_INLINE static T eval(T x, T bell, T odds) {
+    return log_ndtr_slope_from_odds(x, bell, odds);
   }
   template <class G, class E>
   static Slopes<E> grad(G g, E x, E /*bell*/, E /*odds*/, E y) {

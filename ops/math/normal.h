@@ -38,7 +38,8 @@ VARIATE_INLINE T exp_of_square(T x, T factor) {
 template <class T>
 VARIATE_INLINE T positive_erfcx(T x) {
   const Mills<T> mills(T(sqrt2) * x);
-  return mills.unit / mills.whole;
+  const auto overflows = x > T(largest<T> / 2);
+  return select(overflows, T(1 / sqrt_pi), mills.unit) / select(overflows, x, mills.whole);
 }
 
 /// e^(x^2) erfc(x)
@@ -101,8 +102,9 @@ VARIATE_INLINE T log_ndtr_from_odds(T x, T odds) {
 }
 
 template <class T>
-VARIATE_INLINE T log_ndtr_slope_from_odds(T bell, T odds) {
-  return T(1 / sqrt_two_pi) * fma(bell, odds, bell);
+VARIATE_INLINE T log_ndtr_slope_from_odds(T x, T bell, T odds) {
+  const auto odds_overflow = x < T(-largest<T> / 4);
+  return select(odds_overflow, -x, T(1 / sqrt_two_pi) * fma(bell, odds, bell));
 }
 
 /// log(ndtr(x))
@@ -115,7 +117,7 @@ VARIATE_INLINE T log_ndtr(T x) {
 template <class T>
 VARIATE_INLINE T log_ndtr_slope(T x) {
   const T bell = right_bell(x);
-  return log_ndtr_slope_from_odds(bell, normal_odds(x, bell));
+  return log_ndtr_slope_from_odds(x, bell, normal_odds(x, bell));
 }
 
 /// x + log_ndtr_slope(x): how far below x a standard Normal falls on average, given that it does.

@@ -113,8 +113,9 @@ void draw_direct(math::Key key, std::uint64_t first, std::int64_t count, T* out)
 /// Writes the `count` elements from index `first` on. Bit k of `uniform` says that params[k] is one value for
 /// all of them. The arrays need room up to the next multiple of 16 elements.
 template <class Op, class T>
-void draw_block(math::Key key, std::uint64_t first, std::int64_t count,
-                [[maybe_unused]] const T* const* params, [[maybe_unused]] unsigned uniform, T* out) {
+__attribute__((flatten)) void draw_block(math::Key key, std::uint64_t first, std::int64_t count,
+                                         [[maybe_unused]] const T* const* params,
+                                         [[maybe_unused]] unsigned uniform, T* out) {
   if constexpr (Op::arity == 0) {
     draw_direct<Op>(key, first, count, out);
   } else {

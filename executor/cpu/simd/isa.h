@@ -3,7 +3,15 @@
 
 #include <cstdint>
 #include <cstring>
+
+// GCC 12 warns about its own AVX-512 intrinsics (GCC bug 105593).
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
 #include <xsimd/xsimd.hpp>
+#pragma GCC diagnostic pop
 
 #include "variate/ops/math/bits.h"
 
@@ -44,7 +52,7 @@ using Words = Vector<unsigned long long>;
 /// The full product of the low 32 bits of each lane and `factor`.
 VARIATE_INLINE Words multiply_low(Words x, unsigned factor) {
 #if defined(__AVX512F__)
-  return Words(_mm512_maskz_mul_epu32(0xff, __m512i(x), _mm512_set1_epi64(factor)));
+  return Words(_mm512_mul_epu32(__m512i(x), _mm512_set1_epi64(factor)));
 #elif defined(__AVX2__)
   return Words(_mm256_mul_epu32(__m256i(x), _mm256_set1_epi64x(factor)));
 #elif defined(__SSE2__)
@@ -52,6 +60,15 @@ VARIATE_INLINE Words multiply_low(Words x, unsigned factor) {
 #else
   return Words(vmull_n_u32(vmovn_u64(uint64x2_t(x)), factor));
 #endif
+}
+
+template <class T>
+VARIATE_INLINE Batch<T> square_root(Batch<T> x) {
+#if defined(__aarch64__)
+  // xsimd 8 takes only an estimate here, which is NaN at infinity.
+  if constexpr (math::is_single<T>) return vsqrtq_f32(x);
+#endif
+  return xsimd::sqrt(x);
 }
 
 /// Reads one byte, 0 or 1, for each lane.

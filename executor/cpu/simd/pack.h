@@ -83,7 +83,7 @@ struct Pack {
     return math::from_bits<Pack>(math::to_bits(x) & ~math::sign_bit<T>);
   }
   VARIATE_INLINE friend Pack copysign(Pack x, Pack y) { return math::flip_sign(abs(x), math::to_bits(y)); }
-  VARIATE_INLINE friend Pack sqrt(Pack x) { return Pack(xsimd::sqrt(x.batch())); }
+  VARIATE_INLINE friend Pack sqrt(Pack x) { return Pack(square_root<T>(x.batch())); }
   // Without a rounding instruction, xsimd drops the sign of a zero result.
   VARIATE_INLINE friend Pack floor(Pack x) { return copysign(Pack(xsimd::floor(x.batch())), x); }
   VARIATE_INLINE friend Pack ceil(Pack x) { return copysign(Pack(xsimd::ceil(x.batch())), x); }
