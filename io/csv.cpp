@@ -1,0 +1,231 @@
+#include "variate/io/csv.h"
+
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+#include <cstring>
+#include <optional>
+
+#include "variate/core/fail.h"
+#include "variate/io/csv_numbers.h"
+#include "variate/io/csv_records.h"
+#include "variate/io/files.h"
+#include "variate/io/names.h"
+
+namespace variate::io {
+namespace {
+
+/// No text holds this separator, so each record is one cell, which may have a decimal comma.
+constexpr char no_separator = '\x1f';
+constexpr std::array separators{no_separator, '\t', ';', ',', '|'};
+constexpr std::size_t most_title_lines = 200, part_bytes = 1 << 18;
+
+/// A column to read.
+struct Target {
+  std::string place() const {
+    return fmt::format(", column {}{}", cell + 1, name.empty() ? "" : " (" + name + ")");
+  }
+
+  std::size_t cell;
+  std::string name;
+  DType dtype;
+};
+
+/// What comes after a table's titles and header.
+struct Body {
+  std::string_view text;
+  char separator;
+  std::size_t width;
+  std::vector<Target> targets{};
+};
+
+/// Some whole rows, which one thread reads.
+struct Part {
+  void read(const Body& body);
+
+  std::string_view text;
+  /// Row after row, with a slot for each target that any dtype fits in.
+  std::vector<std::int64_t> slots{};
+  std::int64_t first_row = 0;
+  CsvNumbers numbers{};
+  /// The first bad row, if any, and what follows its line number in the message.
+  const char* bad_row = nullptr;
+  std::string error{};
+};
+
+std::size_t used_width(const Cells& cells) {
+  return cells.rend() - std::find_if(cells.rbegin(), cells.rend(), [](auto cell) { return !cell.empty(); });
+}
+
+void Part::read(const Body& body) {
+  CsvRecords records(text, body.separator);
+  const Cells& cells = records.cells();
+  const Target* current = nullptr;
+  try {
+    for (; records.next(); current = nullptr) {
+      if (!records.well_quoted()) fail("a quote is left open, or is closed inside a cell");
+      if (body.width > 1 && cells.size() == 1 && cells[0].starts_with('#')) continue;
+      if (cells.size() < body.width || (cells.size() > body.width && used_width(cells) > body.width)) {
+        fail("the row has {} cells, expected {}", cells.size(), body.width);
+      }
+      for (const Target& target : body.targets) {
+        current = &target;
+        with_type(target.dtype, [&](auto number) {
+          numbers.read(cells[target.cell], number);
+          std::memcpy(&slots.emplace_back(), &number, sizeof number);
+        });
+      }
+    }
+  } catch (const Error& cause) {
+    bad_row = records.from_here().data();
+    error = fmt::format("{}: {}", current != nullptr ? current->place() : "", cause.what());
+  }
+}
+
+std::vector<Part> read_parts(const Body& body) {
+  std::vector<Part> parts;
+  for (std::string_view rest = body.text; !rest.empty(); rest.remove_prefix(parts.back().text.size())) {
+    parts.push_back({rest.substr(0, rest.find('\n', part_bytes))});
+  }
+  tbb::parallel_for(std::size_t{0}, parts.size(), [&](std::size_t i) { parts[i].read(body); });
+  if (std::none_of(parts.begin(), parts.end(), [](const Part& part) { return part.bad_row; })) return parts;
+  // A cut may have fallen on a line break inside quotes, so only an uncut reading can tell what is wrong.
+  parts.assign(1, {body.text});
+  parts[0].read(body);
+  return parts;
+}
+
+/// The cells of the targets, read but not yet laid out.
+class Table {
+ public:
+  Table(std::string_view file, const Body& body) : parts_(read_parts(body)), width_(body.targets.size()) {
+    CsvNumbers numbers;
+    for (Part& part : parts_) {
+      if (part.bad_row != nullptr) fail("line {}{}", line_number(file, part.bad_row), part.error);
+      numbers.merge(part.numbers);
+      part.first_row = rows_;
+      rows_ += static_cast<std::int64_t>(part.slots.size() / width_);
+    }
+    if (const CsvNumbers::Doubt doubt = numbers.doubt(body.separator); !doubt.cell.empty()) {
+      fail("line {}: {} {}", line_number(file, doubt.cell.data()), excerpt(doubt.cell), doubt.reason);
+    }
+  }
+
+  /// `count` targets from `first` on, side by side in a matrix.
+  Tensor columns(std::size_t first, std::int64_t count, DType dtype) const {
+    Tensor matrix(dtype, {rows_, count});
+    with_type(dtype, [&]<class T>(T) {
+      tbb::parallel_for(std::size_t{0}, parts_.size(), [&](std::size_t i) {
+        const Part& part = parts_[i];
+        T* out = matrix.data<T>() + part.first_row * count;
+        for (std::size_t row = first; row < part.slots.size(); row += width_) {
+          for (std::int64_t j = 0; j < count; ++j) std::memcpy(out++, &part.slots[row + j], sizeof(T));
+        }
+      });
+    });
+    return matrix;
+  }
+
+ private:
+  std::vector<Part> parts_;
+  std::size_t width_;
+  std::int64_t rows_ = 0;
+};
+
+/// The cells that name a column: exactly, or else in any letter case. NumPy puts "# " before its header.
+std::vector<std::size_t> cells_naming(const Cells& cells, const std::string& name, bool any_case) {
+  std::vector<std::size_t> found;
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    const std::string_view cell = cells[i].substr(i == 0 && cells[i].starts_with("# ") ? 2 : 0);
+    if (cell.size() != name.size()) continue;
+    if (any_case ? lower_case(cell) == lower_case(name) : cell == name) found.push_back(i);
+  }
+  return found;
+}
+
+std::vector<Target> targets_named(const Cells& cells, const std::vector<Column>& wanted) {
+  std::vector<Target> targets;
+  for (const Column& column : wanted) {
+    std::vector<std::size_t> found = cells_naming(cells, column.name, false);
+    const auto has_other_case = [&](const Column& other) {
+      return &other != &column && lower_case(other.name) == lower_case(column.name);
+    };
+    if (found.empty() && std::none_of(wanted.begin(), wanted.end(), has_other_case)) {
+      found = cells_naming(cells, column.name, true);
+    }
+    if (found.size() > 1)
+      fail("columns {} and {} are both named '{}'", found[0] + 1, found[1] + 1, column.name);
+    if (!found.empty()) targets.push_back({found[0], column.name, column.dtype});
+  }
+  return targets;
+}
+
+/// The header is the first line that names the most of the wanted columns, under any separator.
+std::optional<Body> body_under_header(std::string_view text, const std::vector<Column>& wanted) {
+  std::optional<Body> best;
+  const char* best_line = nullptr;
+  for (const char separator : separators) {
+    CsvRecords records(text, separator);
+    for (std::size_t line = 0; line < most_title_lines && records.next(); ++line) {
+      std::vector<Target> targets = targets_named(records.cells(), wanted);
+      const std::size_t most = best ? best->targets.size() : 0;
+      const char* start = records.from_here().data();
+      if (targets.size() < most || (targets.size() == most && (!best || start >= best_line))) continue;
+      best = {records.rest(), separator, used_width(records.cells()), std::move(targets)};
+      best_line = start;
+    }
+  }
+  return best;
+}
+
+/// The body starts at the first line with a value, and its separator is the first that splits that line.
+Body body_under_headings(std::string_view text) {
+  std::optional<Body> best;
+  bool has_row_labels = false;
+  for (const char separator : separators) {
+    CsvRecords records(text, separator);
+    bool corner_is_empty = false;
+    for (std::size_t line = 0; line < most_title_lines && records.next(); ++line) {
+      const Cells& cells = records.cells();
+      if (!cells[0].starts_with("# ") && std::any_of(cells.begin(), cells.end(), is_value)) {
+        const char* start = records.from_here().data();
+        const std::size_t width = used_width(cells);
+        if (best && (start > best->text.data() || (start == best->text.data() && best->width > 1))) break;
+        best = {records.from_here(), separator, width};
+        has_row_labels = corner_is_empty;
+        break;
+      }
+      corner_is_empty = cells[0].empty() && cells.size() > 1;
+    }
+  }
+  if (!best) fail("there are no numbers");
+  if (has_row_labels)
+    fail("the first column has no heading, so it may hold row labels; name it or remove it");
+  return *best;
+}
+
+}  // namespace
+
+Feeds parse_csv_columns(std::string_view text, const std::vector<Column>& wanted) {
+  text = utf8_text(text);
+  const std::optional<Body> body = body_under_header(text, wanted);
+  if (!body) return {};
+  const Table table(text, *body);
+  Feeds columns;
+  for (const Target& target : body->targets) {
+    const Tensor column = table.columns(columns.size(), 1, target.dtype);
+    columns.emplace_back(target.name, column.reshaped({column.size()}));
+  }
+  return columns;
+}
+
+Tensor parse_csv_matrix(std::string_view text, DType dtype) {
+  text = utf8_text(text);
+  Body body = body_under_headings(text);
+  for (std::size_t cell = 0; cell < body.width; ++cell) {
+    body.targets.push_back({cell, "", dtype});
+  }
+  return Table(text, body).columns(0, static_cast<std::int64_t>(body.width), dtype);
+}
+
+}  // namespace variate::io

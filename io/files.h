@@ -1,0 +1,32 @@
+#pragma once
+// Whole files, read and written.
+
+#include <filesystem>
+#include <initializer_list>
+#include <memory>
+#include <string>
+#include <string_view>
+
+namespace variate::io {
+
+/// The bytes of a file or of a pipe. A file is mapped, not copied.
+class FileBytes {
+ public:
+  explicit FileBytes(const std::filesystem::path& path);
+  std::string_view view() const { return view_; }
+
+ private:
+  std::shared_ptr<const void> owner_;
+  std::string_view view_;
+};
+
+/// The bytes of a UTF-8 text without its byte-order mark. Throws for UTF-16.
+std::string_view utf8_text(std::string_view bytes);
+
+/// Writes the pieces one after the other. The file is replaced in one step, or else left as it was.
+void write_file(const std::filesystem::path& path, std::initializer_list<std::string_view> pieces);
+
+/// In lower case, with its dot.
+std::string extension_of(const std::filesystem::path& path);
+
+}  // namespace variate::io

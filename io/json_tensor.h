@@ -1,0 +1,22 @@
+#pragma once
+// Tensors as nested JSON lists. The strings "inf", "-inf" and "nan" are numbers.
+
+#include <optional>
+
+#include "variate/core/tensor.h"
+#include "variate/io/json.h"
+
+namespace variate::io {
+
+/// The number that one of the three strings stands for.
+std::optional<double> named_number(std::string_view text);
+
+/// Booleans give bool, whole numbers int64, and any other numbers float64.
+Tensor tensor_from_json(const Json& json);
+
+Shape shape_from_json(const Json& json);
+
+/// With the fewest digits that read back the same. A float always has a point or an exponent.
+std::string tensor_to_json(const Tensor& tensor);
+
+}  // namespace variate::io

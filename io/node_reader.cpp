@@ -1,0 +1,171 @@
+#include "variate/io/node_reader.h"
+
+#include <algorithm>
+
+#include "variate/core/fail.h"
+#include "variate/distributions/registry.h"
+#include "variate/io/json_tensor.h"
+#include "variate/ops/builtins.h"
+
+namespace variate::io {
+namespace {
+
+template <class... Maps>
+Names keys_of(const Maps&... maps) {
+  Names names;
+  const auto add = [&](const auto& map) {
+    for (const auto& entry : map) names.push_back(entry.first);
+  };
+  (add(maps), ...);
+  std::sort(names.begin(), names.end());
+  return names;
+}
+
+const std::string& text_at(const Json& object, const char* key) {
+  const Json& value = object.at(key);
+  return at_place(
+      key, [&]() -> auto& { return value.text(); });
+}
+
+/// A tensor with a dtype and a shape of its own, as the writer saves it.
+Tensor typed_tensor(const Json& json) {
+  json.allow_keys({"dtype", "shape", "values"});
+  const DType dtype = dtype_named(text_at(json, "dtype"));
+  const Tensor values = tensor_from_json(json.at("values")).to(dtype);
+  const Json* shape = json.find("shape");
+  return shape != nullptr ? values.reshaped(shape_from_json(*shape)) : values;
+}
+
+std::string param_place(const Signature& signature, std::size_t index) {
+  return fmt::format("{}: argument '{}'", signature.name,
+                     signature.params[std::min(index, signature.params.size() - 1)]);
+}
+
+}  // namespace
+
+void NodeReader::define(const std::string& name, Argument value) {
+  if (name.empty()) fail("the name is empty");
+  if (named_number(name)) fail("'{}' is a number, so it cannot be a name", name);
+  if (!values_.emplace(name, std::move(value)).second) fail("the name {} is already taken", excerpt(name));
+}
+
+void NodeReader::read(const Json& nodes) {
+  static const Names keys{"name", "op", "args", "attrs", "origin", "doc"};
+  nodes_ = &at_place(
+      "nodes", [&]() -> auto& { return nodes.list(); });
+  values_.reserve(values_.size() + nodes_->size());
+  std::shared_ptr<const std::string> origin;
+  for (const Json& node : *nodes_) {
+    const std::string& name = at_place(
+        fmt::format("nodes[{}]", &node - nodes_->data()), [&]() -> auto& {
+          if (node.find("name") == nullptr) node.allow_keys(keys);
+          return text_at(node, "name");
+        });
+    const std::string place = fmt::format("node '{}'", name);
+    at_place(place, [&] {
+      node.allow_keys(keys);
+      const std::string& label = node.find("origin") != nullptr ? text_at(node, "origin") : place;
+      if (!origin || *origin != label) origin = std::make_shared<const std::string>(label);
+      const OriginScope scope(origin);
+      define(name, build(node));
+    });
+  }
+}
+
+Expr NodeReader::tensor(const std::string& name) const {
+  const Argument& value = named(name);
+  if (!value.is_tensor()) fail("'{}' is {}, expected a tensor", name, value.kind());
+  if (!value.tensor()->results.empty()) fail("'{}' has several results; pick one with \"result\"", name);
+  return value.tensor();
+}
+
+Argument NodeReader::build(const Json& node) {
+  const std::string& op = text_at(node, "op");
+  const Registry::Entry* tensor_op = op_registry().find(op);
+  const DistributionRegistry::Entry* other = distribution_registry().find(op);
+  if (tensor_op == nullptr && other == nullptr) {
+    fail_unknown("op", op, keys_of(op_registry().entries(), distribution_registry().entries()));
+  }
+  const bool is_tensor_op = other == nullptr || (tensor_op != nullptr && takes_only_tensors(node));
+  const Signature& signature = is_tensor_op ? tensor_op->signature : other->signature;
+  const NodeCall call = at_place(op, [&] { return NodeCall(signature, node); });
+  const Attrs attrs = at_place(op, [&] { return attrs_of(call); });
+
+  Exprs tensors;
+  Arguments arguments;
+  for (std::size_t i = 0; i < call.params.size(); ++i) {
+    if (call.params[i] == nullptr) continue;
+    at_place(param_place(signature, i), [&] {
+      if (!is_tensor_op)
+        return arguments.named.push_back({signature.params.at(i), argument(*call.params[i])});
+      if (is_list_of_names(*call.params[i]))
+        fail("got a list of names, expected a tensor; join them with stack");
+      tensors.resize(i);
+      tensors.push_back(argument(*call.params[i]).tensor());
+    });
+  }
+  return is_tensor_op ? Argument((*tensor_op)(tensors, attrs)) : (*other)(arguments, attrs);
+}
+
+bool NodeReader::takes_only_tensors(const Json& node) const {
+  const auto is_tensor = [&](const Json& json) { return !is_name(json) || named(json.text()).is_tensor(); };
+  const Json* args = node.find("args");
+  if (args == nullptr) return true;
+  if (const auto* list = args->as<Json::List>()) return std::all_of(list->begin(), list->end(), is_tensor);
+  return std::all_of(args->object().begin(), args->object().end(),
+                     [&](const Json::Member& member) { return is_tensor(member.value); });
+}
+
+Attrs NodeReader::attrs_of(const NodeCall& call) {
+  Attrs attrs;
+  for (std::size_t i = 0; i < call.attrs.size(); ++i) {
+    if (call.attrs[i] == nullptr) continue;
+    const std::string& name = call.signature.attrs[i];
+    attrs.set(name, at_place("attr '" + name + "'", [&] { return attr(name, *call.attrs[i]); }));
+  }
+  return attrs;
+}
+
+Attr NodeReader::attr(const std::string& name, const Json& json) {
+  if (const auto* flag = json.as<bool>()) return *flag;
+  if (const auto* whole = json.as<std::int64_t>()) return *whole;
+  if (const auto* real = json.as<double>()) return *real;
+  if (const auto* text = json.as<std::string>()) {
+    if (name == "dtype") return dtype_named(*text);
+    return is_name(json) ? Attr(*text) : Attr(*named_number(*text));
+  }
+  if (json.as<Json::List>() != nullptr) return shape_from_json(json);
+  if (json.find("text") != nullptr) {
+    json.allow_keys({"text"});
+    return text_at(json, "text");
+  }
+  if (json.find("subgraph") == nullptr) return typed_tensor(json);
+  json.allow_keys({"subgraph"});
+  const auto found = subgraphs_.find(text_at(json, "subgraph"));
+  if (found == subgraphs_.end()) fail_unknown("subgraph", text_at(json, "subgraph"), keys_of(subgraphs_));
+  depth_ = std::max(depth_, found->second.depth);
+  return found->second.subgraph;
+}
+
+Argument NodeReader::argument(const Json& json) const {
+  if (is_name(json)) return named(json.text());
+  if (json.as<Json::Object>() != nullptr) return typed_tensor(json);
+  if (!is_list_of_names(json)) return literal(tensor_from_json(json));
+  std::vector<Argument> items;
+  for (const Json& item : json.list()) items.push_back(named(item.text()));
+  return Argument::list(items);
+}
+
+const Argument& NodeReader::named(const std::string& name) const {
+  if (const auto found = values_.find(name); found != values_.end()) return found->second;
+  const auto has_name = [&](const Json& node) {
+    const Json* own = node.as<Json::Object>() != nullptr ? node.find("name") : nullptr;
+    return own != nullptr && own->as<std::string>() != nullptr && own->text() == name;
+  };
+  if (nodes_ != nullptr && std::any_of(nodes_->begin(), nodes_->end(), has_name)) {
+    fail("'{}' is used before it is defined; a node comes after its arguments", name);
+  }
+  fail_unknown("name", name, keys_of(values_));
+}
+
+}  // namespace variate::io

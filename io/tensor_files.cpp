@@ -1,0 +1,113 @@
+#include "variate/io/tensor_files.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "variate/core/fail.h"
+#include "variate/io/csv.h"
+#include "variate/io/files.h"
+#include "variate/io/json_tensor.h"
+#include "variate/io/npy.h"
+
+namespace variate {
+namespace {
+
+using io::extension_of;
+using io::FileBytes;
+
+bool is_table(const std::string& path) {
+  return extension_of(path) == ".csv" || extension_of(path) == ".tsv";
+}
+
+template <class Items>
+auto find_named(const Items& items, const std::string& name) {
+  return std::find_if(items.begin(), items.end(), [&](const auto& item) { return item.name == name; });
+}
+
+/// A table cannot say how many dimensions it has, so those of size 1 come and go to give the input's rank.
+Tensor with_rank_of(const Expr& input, const Tensor& table) {
+  const Shape& shape = table.shape();
+  const Shape squeezed = shape.squeezed();
+  if (shape.rank() == input.rank() || squeezed.rank() > input.rank()) return table;
+  return table.reshaped(squeezed + Shape::filled(input.rank() - squeezed.rank(), 1));
+}
+
+Feeds table_feeds(std::string_view text, const std::vector<Program::Named>& inputs) {
+  std::vector<Column> wanted;
+  wanted.reserve(inputs.size());
+  for (const Program::Named& input : inputs) wanted.push_back({input.name, input.value.dtype()});
+  Feeds feeds = io::parse_csv_columns(text, wanted);
+  for (Feed& feed : feeds) feed.value = with_rank_of(find_named(inputs, feed.name)->value, feed.value);
+  return feeds;
+}
+
+Feeds json_feeds(std::string_view text, const std::vector<Program::Named>& inputs) {
+  const io::Json json = io::parse_json(text);
+  Feeds feeds;
+  for (const Program::Named& input : inputs) {
+    const io::Json* value = json.find(input.name);
+    if (value == nullptr) continue;
+    at_place(fmt::format("key '{}'", input.name),
+             [&] { feeds.emplace_back(input.name, io::tensor_from_json(*value).to(input.value.dtype())); });
+  }
+  return feeds;
+}
+
+}  // namespace
+
+Tensor load_tensor(const std::string& path) {
+  return at_place(path, [&] {
+    if (is_table(path)) return io::parse_csv_matrix(FileBytes(path).view(), DType::float64);
+    if (extension_of(path) == ".npy") return io::parse_npy(FileBytes(path).view());
+    if (extension_of(path) == ".json") return io::tensor_from_json(io::parse_json(FileBytes(path).view()));
+    fail("expected a .npy, .json, .csv or .tsv file");
+  });
+}
+
+void save_tensor(const std::string& path, const Tensor& tensor) {
+  at_place(path, [&] {
+    if (extension_of(path) == ".json") return io::write_file(path, {io::tensor_to_json(tensor), "\n"});
+    if (extension_of(path) != ".npy") fail("expected a .npy or .json file");
+    const std::string_view bytes(reinterpret_cast<const char*>(tensor.bytes()), tensor.byte_size());
+    io::write_file(path, {io::npy_header(tensor), bytes});
+  });
+}
+
+Feeds load_columns(const std::string& path, const std::vector<Column>& columns) {
+  return at_place(path, [&] {
+    Feeds found = io::parse_csv_columns(FileBytes(path).view(), columns);
+    for (const Column& column : columns) {
+      if (find_named(found, column.name) == found.end()) fail("no column is named '{}'", column.name);
+    }
+    return found;
+  });
+}
+
+Feed load_feed(const std::string& path, const Program::Named& input) {
+  const DType dtype = input.value.dtype();
+  if (!is_table(path)) {
+    const Tensor value = load_tensor(path);
+    return {input.name, at_place(path, [&] { return value.to(dtype); })};
+  }
+  return at_place(path, [&]() -> Feed {
+    const FileBytes file(path);
+    const Feeds named = table_feeds(file.view(), {input});
+    if (!named.empty()) return named[0];
+    return {input.name, with_rank_of(input.value, io::parse_csv_matrix(file.view(), dtype))};
+  });
+}
+
+Feeds load_feeds(const std::string& path, const std::vector<Program::Named>& inputs) {
+  return at_place(path, [&] {
+    if (!is_table(path) && extension_of(path) != ".json") fail("expected a .csv, .tsv or .json file");
+    Feeds feeds = (is_table(path) ? table_feeds : json_feeds)(FileBytes(path).view(), inputs);
+    if (feeds.empty() && !inputs.empty()) {
+      fail("no {} is named after an input that needs a feed: {}", is_table(path) ? "column" : "key",
+           fmt::join(io::names_of(inputs), ", "));
+    }
+    return feeds;
+  });
+}
+
+}  // namespace variate

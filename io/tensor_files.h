@@ -1,0 +1,33 @@
+#pragma once
+// Tensors on disk. A file's extension says what it is, and an error starts with its name.
+
+#include <string>
+#include <vector>
+
+#include "variate/core/program.h"
+#include "variate/executor/feed.h"
+
+namespace variate {
+
+/// A .npy or .json file in its own dtype, or a .csv or .tsv file as a float64 matrix.
+Tensor load_tensor(const std::string& path);
+
+/// Writes a .npy or .json file. The file is replaced in one step, or else left as it was.
+void save_tensor(const std::string& path, const Tensor& tensor);
+
+struct Column {
+  std::string name;
+  DType dtype = DType::float64;
+};
+
+/// These columns of a CSV file, in this order, ready to feed. Its other columns may hold anything.
+Feeds load_columns(const std::string& path, const std::vector<Column>& columns);
+
+/// The value of one input, in its dtype, from a .npy, .json, .csv or .tsv file. Of a table it takes the
+/// column with the input's name, or else all of it.
+Feed load_feed(const std::string& path, const Program::Named& input);
+
+/// The values of those `inputs` that a table has a column for, or a .json object a key.
+Feeds load_feeds(const std::string& path, const std::vector<Program::Named>& inputs);
+
+}  // namespace variate

@@ -1,0 +1,116 @@
+#include "commands.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <chrono>
+#include <filesystem>
+
+#include "variate/core/fail.h"
+#include "variate/io/json_tensor.h"
+#include "variate/io/tensor_files.h"
+
+namespace variate::cli {
+namespace {
+
+template <class Work>
+double seconds_taken(const Work& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+std::string duration_text(double seconds) {
+  if (seconds < 1e-3) return fmt::format("{:.2f} us", seconds * 1e6);
+  return seconds < 1 ? fmt::format("{:.2f} ms", seconds * 1e3) : fmt::format("{:.2f} s", seconds);
+}
+
+std::string counted(std::int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+/// Where each output goes, settled before the run so that a bad name costs nothing.
+std::vector<std::string> output_paths(const Program& program, const std::filesystem::path& folder) {
+  std::vector<std::string> paths;
+  for (const Program::Named& output : program.outputs()) {
+    if (output.name.find_first_of(std::string_view("/\\\0", 3)) != std::string::npos) {
+      fail("output {} cannot be the name of a file in {}", io::excerpt(output.name), folder.string());
+    }
+    paths.push_back(folder / (output.name + ".npy"));
+  }
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) fail("{}: cannot make the folder: {}", folder.string(), error.message());
+  return paths;
+}
+
+std::string step_text(const StepProfile& step, std::size_t number, double total_seconds) {
+  const std::string kind =
+      step.rows.empty()
+          ? "once"
+          : fmt::format("loop over {}, {} a block, {} on {}", step.rows, counted(step.block_rows, "row"),
+                        counted(step.chunks, "chunk"), counted(step.threads, "thread"));
+  std::string text = fmt::format("\nstep {}: {:.1f}% ({}), {}\n", number,
+                                 total_seconds > 0 ? 100 * step.seconds / total_seconds : 0.0,
+                                 duration_text(step.seconds), kind);
+  for (const std::string& op : step.ops) text += fmt::format("  {}\n", op);
+  return text;
+}
+
+}  // namespace
+
+std::string run(const Options& options) {
+  Job job(options);
+  const bool to_files = !options.out_dir.empty();
+  const std::vector<std::string> paths = to_files ? output_paths(job.program, options.out_dir) : io::Names();
+  const std::vector<Tensor> values =
+      at_place(options.program, [&] { return job.executor.run(job.program, job.feeds, job.fetches); });
+  if (to_files) {
+    for (std::size_t i = 0; i < values.size(); ++i) save_tensor(paths[i], values[i]);
+    return "";
+  }
+  std::string text = "{";
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    text += fmt::format("{}\n  {}: ", i == 0 ? "" : ",", io::json_string(job.program.outputs()[i].name));
+    text += io::tensor_to_json(values[i]);
+  }
+  return std::move(text) + "\n}\n";
+}
+
+std::string bench(const Options& options) {
+  constexpr std::size_t fewest_laps = 5, most_laps = 10'000'000;
+  Job job(options);
+  const auto lap = [&] {
+    return seconds_taken([&] { job.executor.run(job.program, job.feeds, job.fetches); });
+  };
+  const double first = at_place(options.program, lap);
+  std::vector<double> laps;
+  for (double total = 0; laps.size() < fewest_laps || (total < options.seconds && laps.size() < most_laps);) {
+    total += laps.emplace_back(at_place(options.program, lap));
+  }
+  std::sort(laps.begin(), laps.end());
+  const double median = laps[laps.size() / 2];
+  if (options.json) {
+    return fmt::format(R"({{"median_seconds": {}, "min_seconds": {}, "first_run_seconds": {}, "runs": {}}})"
+                       "\n",
+                       median, laps.front(), first, laps.size());
+  }
+  return fmt::format("median {} and least {} of {} runs; the first, with planning, {}\n",
+                     duration_text(median), duration_text(laps.front()), laps.size(), duration_text(first));
+}
+
+std::string explain(const Options& options) {
+  Job job(options);
+  const Profile profile = at_place(options.program, [&] {
+    return job.executor.profile(job.program, job.feeds, job.fetches, options.seconds);
+  });
+  double total = 0;
+  for (const StepProfile& step : profile.steps) total += step.seconds;
+  std::string text =
+      fmt::format("{} on {}, {} a run, {} of workspace\n", counted(std::ssize(profile.steps), "step"),
+                  profile.instruction_set, duration_text(total), counted(profile.workspace_bytes, "byte"));
+  for (std::size_t i = 0; i < profile.steps.size(); ++i) text += step_text(profile.steps[i], i + 1, total);
+  return text;
+}
+
+}  // namespace variate::cli

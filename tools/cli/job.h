@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "variate/executor/executor.h"
+
+namespace variate::cli {
+
+/// What the command line says.
+struct Options {
+  std::string program;
+  /// Each is NAME=VALUE.
+  std::vector<std::string> feeds;
+  std::vector<std::string> feed_files;
+  std::vector<std::string> fetches;
+  std::optional<std::uint64_t> seed;
+  std::string device = "cpu";
+  CPUPlace place;
+
+  std::string out_dir;
+  double seconds = 1;
+  bool json = false;
+};
+
+/// A program with its feeds, ready to run.
+struct Job {
+  explicit Job(const Options& options);
+
+  Executor executor;
+  Program program;
+  /// The program's outputs.
+  Exprs fetches;
+  Feeds feeds;
+};
+
+}  // namespace variate::cli

@@ -1,0 +1,119 @@
+#include <tbb/global_control.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <charconv>
+#include <cstdio>
+#include <new>
+
+#include "commands.h"
+#include "variate/core/error.h"
+
+namespace variate::cli {
+namespace {
+
+constexpr int bad_input = 1, bad_usage = 2, most_threads = 256;
+
+/// CLI11 would take a negative seed, and read one that starts with 0 as octal.
+std::uint64_t parse_seed(const std::string& text) {
+  std::uint64_t seed = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), seed);
+  if (error != std::errc() || end != text.data() + text.size()) {
+    throw CLI::ValidationError("--seed", "got '" + text + "', expected a whole number from 0 to 2^64 - 1");
+  }
+  return seed;
+}
+
+std::string check_assignment(const std::string& text) {
+  return text.find('=') == std::string::npos ? "got '" + text + "', expected NAME=VALUE" : "";
+}
+
+CLI::App* add_command(CLI::App& app, const char* name, const char* description, Options& options) {
+  CLI::App* command = app.add_subcommand(name, description);
+  const auto add_repeated = [&](const char* flag, std::vector<std::string>& values, const char* help) {
+    return command->add_option(flag, values, help)->allow_extra_args(false);
+  };
+  command->add_option("PROGRAM", options.program, "The program file")->required()->type_name("");
+  add_repeated("--feed", options.feeds, "An input's value: a .npy, .json, .csv or .tsv file, or inline JSON")
+      ->type_name("NAME=VALUE")
+      ->check(check_assignment);
+  add_repeated("--feeds", options.feed_files,
+               "Fills inputs from the columns of a table or the keys of a .json file")
+      ->type_name("FILE");
+  add_repeated("--fetch", options.fetches, "An output or node to compute, in place of the file's outputs")
+      ->type_name("NAME");
+  command
+      ->add_option_function<std::string>(
+          "--seed", [&options](const std::string& text) { options.seed = parse_seed(text); },
+          "Fixes the draws; by default the system's entropy seeds them")
+      ->type_name("N");
+  command
+      ->add_option("--threads", options.place.threads,
+                   "The most threads to use; by default one for each core")
+      ->check(CLI::Range(1, most_threads));
+  command->add_option("--device", options.device, "Where to run")->check(CLI::IsMember({"cpu", "cuda"}));
+  command
+      ->add_option("--instruction-set", options.place.instruction_set,
+                   "By default the best that this machine has")
+      ->check(CLI::IsMember(instruction_sets()));
+  return command;
+}
+
+void add_seconds(CLI::App* command, Options& options) {
+  const auto check = [](const std::string& text) {
+    const double seconds = std::strtod(text.c_str(), nullptr);
+    return seconds >= 0 && seconds <= 86400 ? "" : "got '" + text + "', expected 0 to 86400";
+  };
+  command->add_option("--seconds", options.seconds, "How long to time it for; by default 1")
+      ->type_name("S")
+      ->check(check);
+}
+
+int report(const char* message) {
+  std::fprintf(stderr, "variate: %s\n", message);
+  return bad_input;
+}
+
+int execute(std::string (*command)(const Options&), const Options& options) {
+  try {
+    // Without this, TBB starts no more threads than there are cores.
+    std::optional<tbb::global_control> threads;
+    if (options.place.threads > 0)
+      threads.emplace(tbb::global_control::max_allowed_parallelism, options.place.threads);
+    const std::string text = command(options);
+    const bool printed =
+        std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0;
+    return printed ? 0 : report("cannot write to standard output");
+  } catch (const Error& error) {
+    return report(error.what());
+  } catch (const std::bad_alloc&) {
+    return report("out of memory");
+  }
+}
+
+int dispatch(int argc, char** argv) {
+  CLI::App app("Runs programs of probability distributions and their gradients.", "variate");
+  app.set_version_flag("--version", "variate " VARIATE_VERSION);
+  app.require_subcommand(1);
+  Options options;
+  CLI::App* running = add_command(app, "run", "Compute the outputs, and print them as JSON", options);
+  running->add_option("--out-dir", options.out_dir, "Write DIR/<output>.npy instead")->type_name("DIR");
+  CLI::App* timing = add_command(app, "bench", "Time whole runs", options);
+  add_seconds(timing, options);
+  timing->add_flag("--json", options.json, "Print the times as JSON");
+  add_seconds(
+      add_command(app, "explain", "Show the fused loops, what each holds and its share of the time", options),
+      options);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : bad_usage;
+  }
+  return execute(running->parsed() ? run : timing->parsed() ? bench : explain, options);
+}
+
+}  // namespace
+}  // namespace variate::cli
+
+int main(int argc, char** argv) { return variate::cli::dispatch(argc, argv); }
