@@ -16,6 +16,7 @@ enum class Typing {
   comparison,  ///< floats or integers to bool
   predicate,   ///< floats to bool
   logic,       ///< bools to bool
+  conversion,  ///< any dtype to the type that `eval` returns
   choice,      ///< a bool, then two values of any one dtype, to that dtype
 };
 

@@ -1,0 +1,61 @@
+cmake_minimum_required(VERSION 3.21)
+project(variate VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "A static-graph engine for probability distributions")
+
+option(VARIATE_BUILD_TOOLS "Build the command line" ${PROJECT_IS_TOP_LEVEL})
+option(VARIATE_BUILD_TESTS "Build the tests and the examples" ${PROJECT_IS_TOP_LEVEL})
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+# Without contraction a result has the same bits however the planner groups its ops. Integers wrap.
+add_compile_options(-Wall -Wextra -ffp-contract=off -fno-math-errno -fwrapv -fno-semantic-interposition)
+
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(TBB REQUIRED)
+find_package(xsimd REQUIRED)
+
+# Sources include "variate/core/...", as users do, through links in the build folder.
+set(VARIATE_LAYERS core ops distributions executor io)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/variate)
+foreach(layer IN LISTS VARIATE_LAYERS)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${layer} ${PROJECT_BINARY_DIR}/include/variate/${layer} SYMBOLIC)
+endforeach()
+
+add_library(variate_headers INTERFACE)
+target_include_directories(variate_headers INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
+  $<INSTALL_INTERFACE:include>)
+target_compile_features(variate_headers INTERFACE cxx_std_20)
+
+add_library(variate STATIC)
+add_library(variate::variate ALIAS variate)
+target_link_libraries(variate PUBLIC variate_headers PRIVATE fmt::fmt TBB::tbb TBB::tbbmalloc)
+
+# Each layer is a target of its own, so that it can be built and tested without those that use it.
+foreach(layer IN LISTS VARIATE_LAYERS)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/executor/cpu/simd/")
+  if(sources)
+    add_library(variate_${layer} OBJECT ${sources})
+    target_link_libraries(variate_${layer} PUBLIC
+      variate_headers fmt::fmt TBB::tbb TBB::tbbmalloc Eigen3::Eigen nlohmann_json::nlohmann_json)
+    # These layers build graphs and plans, where -O3 buys nothing and takes longer.
+    target_compile_options(variate_${layer} PRIVATE $<$<CONFIG:Release>:-O2>)
+    target_sources(variate PRIVATE $<TARGET_OBJECTS:variate_${layer}>)
+  endif()
+endforeach()
+
+include(cmake/kernels.cmake)
+if(VARIATE_BUILD_TOOLS)
+  add_subdirectory(tools)
+endif()
+if(VARIATE_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

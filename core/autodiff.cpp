@@ -1,0 +1,148 @@
+#include "variate/core/autodiff.h"
+
+#include <unordered_set>
+
+#include "variate/core/fail.h"
+#include "variate/core/graph.h"
+#include "variate/core/primitives.h"
+#include "variate/core/registry.h"
+#include "variate/core/subgraph.h"
+
+namespace variate {
+namespace {
+
+/// One reverse sweep from some targets to some sources.
+class Sweep {
+ public:
+  Sweep(const Exprs& order, const Exprs& sources, const Exprs& targets, const Exprs& weights) {
+    for (const Expr& source : sources) active_.insert(source.node());
+    for (const Expr& value : order) {
+      if (carries_gradient(value) && any_of(wanted_args(value))) active_.insert(value.node());
+    }
+    for (std::size_t i = 0; i < targets.size(); ++i) {
+      if (active_.contains(targets[i].node())) receive(targets[i], 0, weights[i]);
+    }
+    for (auto value = order.rbegin(); value != order.rend(); ++value) propagate(*value);
+  }
+
+  /// Undefined if nothing came to it.
+  Expr gradient(const Expr& source) const {
+    const auto found = incoming_.find(source.node());
+    return found == incoming_.end() ? Expr() : found->second[0];
+  }
+
+ private:
+  static bool carries_gradient(const Expr& value) {
+    return is_float(value.dtype()) || !value->results.empty();
+  }
+  static bool any_of(const std::vector<bool>& flags) {
+    return std::find(flags.begin(), flags.end(), true) != flags.end();
+  }
+
+  std::vector<bool> wanted_args(const Expr& value) const {
+    std::vector<bool> wanted(value->args.size());
+    for (std::size_t i = 0; i < wanted.size(); ++i) {
+      wanted[i] = active_.contains(value->args[i].node()) && value->op.differentiable(*value.node(), i);
+    }
+    return wanted;
+  }
+
+  void receive(const Expr& value, std::size_t result, const Expr& g) {
+    Exprs& totals = incoming_[value.node()];
+    totals.resize(std::max<std::size_t>(1, value->results.size()));
+    totals[result] = totals[result].defined() ? add(totals[result], g) : g;
+  }
+
+  void propagate(const Expr& value) {
+    const auto found = incoming_.find(value.node());
+    const std::vector<bool> wanted = wanted_args(value);
+    if (found == incoming_.end() || !any_of(wanted)) return;
+    const Exprs& incoming = found->second;
+    const OriginScope origin(value->origin);
+    if (value->op.kind == Kind::result)
+      return receive(value->args[0], value->attrs.integer("index"), incoming[0]);
+    const Exprs outgoing = value->op.grad({value, incoming, wanted});
+    for (std::size_t i = 0; i < outgoing.size(); ++i) {
+      if (wanted[i] && outgoing[i].defined()) receive(value->args[i], 0, outgoing[i]);
+    }
+  }
+
+  std::unordered_set<const Node*> active_;
+  NodeMap<Exprs> incoming_;
+};
+
+/// The arguments are the value, the inputs, then what the rule captured.
+struct CustomGradient : Op {
+  CustomGradient() : Op({"custom_gradient", "value inputs...", "rule"}, Kind::lowered, 1) {}
+  Type infer(Types args, const Attrs& attrs) const override {
+    const Exprs& slopes = attrs.subgraph("rule").results;
+    if (slopes.size() >= args.size()) fail("the rule gives more gradients than there are inputs");
+    for (std::size_t i = 0; i < slopes.size(); ++i) {
+      const Type& input = args[i + 1];
+      const Shape& shape = slopes[i].shape();
+      if (slopes[i].dtype() != input.dtype ||
+          !std::equal(shape.begin(), shape.end(), input.shape.begin(), input.shape.end(), may_equal)) {
+        fail("the rule gives {}{} for input {}, which is {}{}", slopes[i].dtype(), shape, i, input.dtype,
+             input.shape);
+      }
+    }
+    return args[0];
+  }
+  bool differentiable(const Node& node, std::size_t arg) const override {
+    return arg >= 1 && arg <= node.attrs.subgraph("rule").results.size();
+  }
+  Exprs grad(const Backward& b) const override {
+    const Subgraph& rule = b.y->attrs.subgraph("rule");
+    const Exprs captures(b.y->args.begin() + 1 + std::ssize(rule.results), b.y->args.end());
+    return joined({Expr()}, rule(joined({b.g(), b.y}, captures)));
+  }
+};
+
+void expect_float(const Expr& value, const char* role) {
+  if (!is_float(value.dtype())) fail("grad: {} is {}, expected a float", role, value.dtype());
+}
+
+}  // namespace
+
+Exprs gradients(const Exprs& targets, const Exprs& wrt, const Exprs& weights) {
+  if (weights.size() != targets.size())
+    fail("grad: {} weights for {} targets", weights.size(), targets.size());
+  for (const Expr& target : targets) expect_float(target, "the target");
+  for (const Expr& source : wrt) expect_float(source, "the value to differentiate by");
+
+  // The gradient skips a transform's output on its way to the transform's input (see `same_value`), so
+  // such an output gets a sweep to itself.
+  Exprs plain;
+  std::remove_copy_if(wrt.begin(), wrt.end(), std::back_inserter(plain), is_image);
+  const Exprs order = topological_order(targets);
+  const Sweep shared(order, plain, targets, weights);
+
+  Exprs slopes;
+  for (const Expr& source : wrt) {
+    const Expr slope = is_image(source) ? Sweep(order, {source}, targets, weights).gradient(source)
+                                        : shared.gradient(source);
+    slopes.push_back(after(slope.defined() ? slope : full_like(source, 0), targets));
+  }
+  return slopes;
+}
+
+Exprs gradients(const Expr& target, const Exprs& wrt) {
+  return gradients({target}, wrt, {full_like(target, 1)});
+}
+
+Expr custom_gradient(const Expr& value, const Exprs& inputs, const GradientRule& rule) {
+  const Traced traced = trace(types_of({value, value}), [&](const Exprs& p) { return rule(p[0], p[1]); });
+  if (traced.subgraph->results.size() != inputs.size()) {
+    fail("custom_gradient: the rule gives {} gradients for {} inputs", traced.subgraph->results.size(),
+         inputs.size());
+  }
+  return build<CustomGradient>(joined(joined({value}, inputs), traced.captures), {{"rule", traced.subgraph}});
+}
+
+void register_autodiff(Registry& registry) {
+  registry.add<CustomGradient>();
+  registry.add({"grad", "target wrt"},
+               [](const Exprs& x, const Attrs&) { return gradients(x[0], {x[1]})[0]; });
+}
+
+}  // namespace variate

@@ -1,0 +1,112 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "variate/core/attrs.h"
+#include "variate/core/tensor.h"
+
+namespace variate {
+
+class Op;
+struct Node;
+
+/// What is known of a value before it is computed.
+struct Type {
+  DType dtype = DType::float64;
+  Shape shape{};
+  /// Made of literals alone: held as float64 until it meets a tensor, whose dtype it then takes.
+  bool weak = false;
+
+  bool operator==(const Type&) const = default;
+};
+
+/// A symbolic tensor: a cheap handle to an immutable node.
+class Expr {
+ public:
+  /// Stands for "no value".
+  Expr() = default;
+  /// A literal.
+  template <class T>
+  requires std::is_arithmetic_v<T> Expr(T number);
+  /// A typed constant that holds the tensor's present values.
+  Expr(Tensor value);
+  template <Element T>
+  Expr(const std::vector<T>& values) : Expr(Tensor(values)) {}
+  explicit Expr(std::shared_ptr<const Node> node) : node_(std::move(node)) {}
+
+  bool defined() const { return node_ != nullptr; }
+  /// Two handles stand for one value when their nodes are the same.
+  const Node* node() const { return node_.get(); }
+  const Node* operator->() const;
+
+  const Type& type() const;
+  DType dtype() const { return type().dtype; }
+  const Shape& shape() const { return type().shape; }
+  int rank() const { return shape().rank(); }
+
+  /// Dynamic mode: computes an expression that needs no feed.
+  Tensor eval() const;
+
+ private:
+  std::shared_ptr<const Node> node_;
+};
+
+using Exprs = std::vector<Expr>;
+
+/// One list after the other.
+inline Exprs joined(Exprs first, const Exprs& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+/// Numbers with no dtype of their own. Booleans stay booleans.
+Expr literal(Tensor numbers);
+
+/// One application of an op.
+struct Node {
+  Node(const Op& op, Exprs args, Attrs attrs, const Type& type, std::vector<Type> results = {});
+  Node(const Node&) = delete;
+  Node& operator=(const Node&) = delete;
+  ~Node();
+
+  const Op& op;
+  Exprs args;
+  Attrs attrs;
+  Type type;
+  /// For an op with several results, their types; `result(node, i)` picks one.
+  std::vector<Type> results;
+  /// Grows with every node built, so a node's arguments always come before it.
+  std::uint64_t serial;
+  /// Where the node came from, for messages; may be null.
+  std::shared_ptr<const std::string> origin;
+};
+
+/// Labels the nodes that this thread builds while it lives.
+class OriginScope {
+ public:
+  explicit OriginScope(std::shared_ptr<const std::string> origin);
+  explicit OriginScope(const std::string& origin)
+      : OriginScope(std::make_shared<const std::string>(origin)) {}
+  OriginScope(const OriginScope&) = delete;
+  OriginScope& operator=(const OriginScope&) = delete;
+  ~OriginScope();
+
+ private:
+  std::shared_ptr<const std::string> outer_;
+};
+
+/// The node's origin, or nothing.
+inline std::string_view origin_of(const Node& node) {
+  return node.origin ? *node.origin : std::string_view();
+}
+
+template <class T>
+requires std::is_arithmetic_v<T> Expr::Expr(T number) {
+  using Whole = std::conditional_t<std::is_same_v<T, bool>, bool, std::int64_t>;
+  *this = literal(Tensor(static_cast<std::conditional_t<std::is_integral_v<T>, Whole, double>>(number)));
+}
+
+}  // namespace variate

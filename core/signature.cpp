@@ -1,0 +1,48 @@
+#include "variate/core/signature.h"
+
+#include <fmt/ranges.h>
+
+#include <iterator>
+#include <sstream>
+
+#include "variate/core/attrs.h"
+#include "variate/core/fail.h"
+
+namespace variate {
+namespace {
+
+std::vector<std::string> words(std::string_view text) {
+  std::istringstream stream{std::string(text)};
+  return {std::istream_iterator<std::string>(stream), {}};
+}
+
+}  // namespace
+
+Signature::Signature(std::string_view name, std::string_view params, std::string_view attrs)
+    : name(name), params(words(params)), attrs(words(attrs)), variadic(params.ends_with("...")) {
+  for (std::string& param : this->params) {
+    const std::size_t mark = param.find_first_of("?.");
+    if (mark == std::string::npos) {
+      ++required;
+    } else {
+      param.erase(mark);
+    }
+  }
+}
+
+void Signature::check_count(std::size_t args) const {
+  if (args < required) fail("argument '{}' is missing", params[args]);
+  if (args > params.size() && !variadic) {
+    fail("got {} arguments, expected {} ({})", args, params.size(), fmt::join(params, ", "));
+  }
+}
+
+void Signature::check_names(const Attrs& given) const {
+  for (const Attrs::Entry& entry : given) {
+    if (std::find(attrs.begin(), attrs.end(), entry.first) != attrs.end()) continue;
+    if (attrs.empty()) fail("unknown attr '{}', expected none", entry.first);
+    fail("unknown attr '{}', expected one of {}", entry.first, fmt::join(attrs, ", "));
+  }
+}
+
+}  // namespace variate

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+namespace variate {
+
+/// Uninitialised memory that is freed with its last owner. Throws an Error if it cannot be had.
+std::shared_ptr<std::byte[]> allocate(std::int64_t bytes);
+
+}  // namespace variate

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "variate/core/generator.h"
+#include "variate/core/program.h"
+#include "variate/executor/feed.h"
+#include "variate/executor/function.h"
+#include "variate/executor/place.h"
+#include "variate/executor/profile.h"
+
+namespace variate {
+
+/// Plans and runs Programs, and keeps the plans. Any number of threads may use one Executor at once.
+class Executor {
+ public:
+  /// One seed gives one sequence of runs. With none, `variate::seed` or else the system's entropy gives it.
+  explicit Executor(const CPUPlace& place = {}, std::optional<std::uint64_t> seed = {});
+
+  /// Computes `fetches`. Only the inputs that they depend on need a feed. Each run draws afresh, unless a
+  /// `generator` says which run's noise to repeat.
+  std::vector<Tensor> run(const Program& program, const Feeds& feeds = {}, const Exprs& fetches = {},
+                          std::optional<Generator> generator = {});
+
+  /// Binds the program to the memory of `feeds` and of `outputs`, one tensor for each fetch. Pass views to
+  /// use your own buffers. With no `outputs`, the Function makes them.
+  Function compile(const Program& program, const Feeds& feeds, const Exprs& fetches, std::vector<Tensor> outputs = {});
+
+  /// Runs the program for about this long, timing each step.
+  Profile profile(const Program& program, const Feeds& feeds, const Exprs& fetches, double seconds = 0.1);
+
+  /// The seed, and the number of the next run.
+  Generator generator() const;
+
+  struct State;
+
+ private:
+  std::shared_ptr<State> state_;
+};
+
+}  // namespace variate

@@ -1,0 +1,80 @@
+#include "variate/ops/builtins.h"
+#include "variate/ops/kinds.h"
+#include "variate/ops/promotion.h"
+#include "variate/ops/reductions.h"
+#include "variate/ops/shapes.h"
+
+namespace variate {
+namespace {
+
+struct Cumsum : RowsOp {
+  Cumsum() : RowsOp({"cumsum", "x", "axis reverse"}) {}
+  void prepare(Exprs& args, Attrs& attrs) const override {
+    args[0] = as_summand(args[0]);
+    if (attrs.has("axis")) return;
+    args[0] = reshape(args[0], {dynamic});
+    attrs.set("axis", std::int64_t{0});
+  }
+  Type infer(Types args, const Attrs& attrs) const override {
+    row_rank(args, args[0].shape, attrs);
+    attrs.flag("reverse");
+    return args[0];
+  }
+  int row_rank(Types /*args*/, const Shape& result, const Attrs& attrs) const override {
+    return axis_index(attrs.integer("axis"), result.rank());
+  }
+  std::int64_t preferred_rows(Types /*args*/, const Attrs& /*attrs*/) const override { return lanes; }
+  Exprs grad(const Backward& b) const override {
+    return {cumsum(b.g(), static_cast<int>(b.y->attrs.integer("axis")), !b.y->attrs.flag("reverse"))};
+  }
+
+  /// Sums that run side by side, to hide the latency of each addition.
+  static constexpr std::int64_t lanes = 4;
+
+  /// `Lanes` running sums of `length` terms `step` apart, which start `gap` from each other.
+  template <std::int64_t Lanes, class T>
+  static void run(const T* in, T* out, std::int64_t length, std::int64_t step, std::int64_t gap) {
+    std::conditional_t<std::is_floating_point_v<T>, double, std::uint64_t> totals[Lanes] = {};
+    for (std::int64_t i = 0; i < length; ++i) {
+#pragma GCC unroll 16
+      for (std::int64_t lane = 0; lane < Lanes; ++lane) {
+        out[i * step + lane * gap] = static_cast<T>(totals[lane] += in[i * step + lane * gap]);
+      }
+    }
+  }
+  template <std::int64_t Lanes, class T>
+  static void run_all(const T* in, T* out, std::int64_t length, std::int64_t step, std::int64_t gap,
+                      std::int64_t count) {
+    std::int64_t i = 0;
+    for (; i + Lanes <= count; i += Lanes) run<Lanes>(in + i * gap, out + i * gap, length, step, gap);
+    for (; i < count; ++i) run<1>(in + i * gap, out + i * gap, length, step, gap);
+  }
+
+  Kernel kernel(Types args, const Type& result, const Attrs& attrs) const override {
+    const int axis = row_rank(args, result.shape, attrs);
+    const std::int64_t length = result.shape[axis], inner = result.shape.from(axis + 1).size();
+    const std::int64_t start = attrs.flag("reverse") ? (length - 1) * inner : 0;
+    const std::int64_t step = attrs.flag("reverse") ? -inner : inner;
+    return with_type(result.dtype, [&]<class T>(T) -> Kernel {
+      return [=](const Rows& rows) {
+        const T* in = reinterpret_cast<const T*>(rows.args[0]) + start;
+        T* out = reinterpret_cast<T*>(rows.out) + start;
+        if (inner == 1) run_all<lanes>(in, out, length, step, length, rows.count);
+        for (std::int64_t at = 0; inner > 1 && at < rows.count * length * inner; at += length * inner) {
+          run_all<16>(in + at, out + at, length, step, 1, inner);
+        }
+        return rows.count;
+      };
+    });
+  }
+};
+
+}  // namespace
+
+Expr cumsum(const Expr& x, int axis, bool reverse) {
+  return build<Cumsum>({x}, {{"axis", std::int64_t{axis}}, {"reverse", reverse}});
+}
+
+void register_cumsum(Registry& registry) { registry.add<Cumsum>(); }
+
+}  // namespace variate

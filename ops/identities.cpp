@@ -1,0 +1,118 @@
+#include "variate/ops/identities.h"
+
+#include <cmath>
+
+#include "variate/ops/arithmetic_ops.h"
+#include "variate/ops/define_elementwise.h"
+#include "variate/ops/elementary.h"
+#include "variate/ops/elementary_ops.h"
+#include "variate/ops/logic_ops.h"
+
+namespace variate {
+namespace {
+
+/// The value of a constant with one element, and NaN for any other node.
+double number(const Expr& x) {
+  const Tensor* value = constant_value(x);
+  return value != nullptr && value->size() == 1 ? value->item<double>() : math::not_a_number;
+}
+
+bool is_number(const Expr& x) { return !std::isnan(number(x)); }
+bool is_ordinary_number(const Expr& x) { return std::isfinite(number(x)) && number(x) != 0; }
+
+/// Negations move outwards through products and quotients, until a sum or a constant absorbs them.
+Expr hoist_negation(const Expr& node, const Expr& x, const Expr& y) {
+  if (const Expr inner = negated(x); inner.defined()) {
+    return is_number(y) ? node->op.apply({inner, -y}) : -node->op.apply({inner, y});
+  }
+  if (const Expr inner = negated(y); inner.defined()) {
+    return is_number(x) ? node->op.apply({-x, inner}) : -node->op.apply({x, inner});
+  }
+  return node;
+}
+
+/// One order for commuting operands, so that equal nodes can be shared: constants last, else older first.
+bool out_of_order(const Expr& x, const Expr& y) {
+  return is_number(x) != is_number(y) ? is_number(x) : x->serial > y->serial;
+}
+
+Expr simplify_add(const Expr& node, const Expr& x, const Expr& y) {
+  if (const Expr inner = negated(y); inner.defined()) return x - inner;
+  if (const Expr inner = negated(x); inner.defined()) return y - inner;
+  return out_of_order(x, y) ? y + x : node;
+}
+
+Expr simplify_subtract(const Expr& node, const Expr& x, const Expr& y) {
+  if (number(y) == 0 && !std::signbit(number(y))) return x;
+  const Expr inner = negated(y);
+  return inner.defined() ? x + inner : node;
+}
+
+Expr simplify_product(const Expr& node, const Expr& x, const Expr& y) {
+  if (out_of_order(x, y)) return node->op.apply({y, x});
+  if (number(y) == 1) return x;
+  if (number(y) == -1) return -x;
+  if (is<op::StrongMultiply>(node)) {
+    if (number(y) == 0) return y;
+    if (is_ordinary_number(y) || x.node() == y.node()) return x * y;
+  }
+  return hoist_negation(node, x, y);
+}
+
+Expr simplify_quotient(const Expr& node, const Expr& x, const Expr& y) {
+  if (is<op::StrongDivide>(node)) {
+    if (number(x) == 0) return x;
+    if (is_ordinary_number(x) || is_ordinary_number(y)) return x / y;
+  }
+  // Multiplying by the reciprocal rounds twice, so x / x could miss 1; for a power of two it is exact.
+  int exponent = 0;
+  if (std::abs(std::frexp(number(y), &exponent)) == 0.5 && std::abs(exponent) < 100) return x * reciprocal(y);
+  return hoist_negation(node, x, y);
+}
+
+Expr simplify_negative(const Expr& node, const Expr& x) {
+  if (const Expr inner = negated(x); inner.defined()) return inner;
+  return is<op::Multiply>(x) && is_number(x->args[1]) ? x->args[0] * -x->args[1] : node;
+}
+
+Expr simplify_pow(const Expr& node, const Expr& x, const Expr& y) {
+  if (number(y) == 1) return x;
+  if (number(y) == 2) return square(x);
+  return number(y) == -1 ? reciprocal(x) : node;
+}
+
+/// For `and`, the neutral operand is true; for `or`, false.
+Expr simplify_connective(const Expr& node, const Expr& x, const Expr& y, double neutral) {
+  if (out_of_order(x, y)) return node->op.apply({y, x});
+  if (number(y) == neutral || x.node() == y.node()) return x;
+  return is_number(y) ? y : node;
+}
+
+Expr simplify_where(const Expr& node, const Expr& condition, const Expr& x, const Expr& y) {
+  if (number(condition) == 1 || x.node() == y.node()) return x;
+  if (number(condition) == 0) return y;
+  return is<op::LogicalNot>(condition) ? where(condition->args[0], y, x) : node;
+}
+
+}  // namespace
+
+Expr negated(const Expr& x) { return is<op::Negative>(x) ? x->args[0] : Expr(); }
+
+Expr apply_identities(const Expr& node) {
+  const Exprs& args = node->args;
+  if (is<op::Add>(node)) return simplify_add(node, args[0], args[1]);
+  if (is<op::Subtract>(node)) return simplify_subtract(node, args[0], args[1]);
+  if (is<op::Multiply>(node) || is<op::StrongMultiply>(node)) return simplify_product(node, args[0], args[1]);
+  if (is<op::Divide>(node) || is<op::StrongDivide>(node)) return simplify_quotient(node, args[0], args[1]);
+  if (is<op::Negative>(node)) return simplify_negative(node, args[0]);
+  if (is<op::Pow>(node)) return simplify_pow(node, args[0], args[1]);
+  if (is<op::LogicalAnd>(node)) return simplify_connective(node, args[0], args[1], 1);
+  if (is<op::LogicalOr>(node)) return simplify_connective(node, args[0], args[1], 0);
+  if (is<op::Where>(node)) return simplify_where(node, args[0], args[1], args[2]);
+  if ((is<op::Square>(node) || is<op::Abs>(node)) && is<op::Negative>(args[0]))
+    return node->op.apply(args[0]->args);
+  const bool is_cast = static_cast<const ElementwiseOp&>(node->op).typing == op::Typing::conversion;
+  return is_cast && args[0].dtype() == node.dtype() ? args[0] : node;
+}
+
+}  // namespace variate

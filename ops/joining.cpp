@@ -1,0 +1,108 @@
+#include "variate/ops/joining.h"
+
+#include "variate/core/fail.h"
+#include "variate/ops/arithmetic.h"
+#include "variate/ops/builtins.h"
+#include "variate/ops/kinds.h"
+#include "variate/ops/promotion.h"
+#include "variate/ops/shapes.h"
+#include "variate/ops/views.h"
+
+namespace variate {
+namespace {
+
+struct Concat : RowsOp {
+  Concat() : RowsOp({"concat", "x...", "axis"}) {}
+  void prepare(Exprs& args, Attrs& /*attrs*/) const override {
+    if (args.empty()) fail("there is nothing to join");
+    convert_all(args, common_type(args));
+  }
+  Type infer(Types args, const Attrs& attrs) const override {
+    Type type = args[0];
+    const int joint = row_rank(args, type.shape, attrs);
+    for (const Type& part : args.subspan(1)) {
+      bool fits = part.shape.rank() == type.shape.rank();
+      for (int axis = 0; fits && axis < type.shape.rank(); ++axis) {
+        std::int64_t &dim = type.shape[axis], other = part.shape[axis];
+        fits = axis == joint || may_equal(dim, other);
+        dim = axis != joint                        ? std::max(dim, other)
+              : dim == dynamic || other == dynamic ? dynamic
+                                                   : dim + other;
+      }
+      if (!fits) fail("shapes {} and {} differ outside axis {}", args[0].shape, part.shape, joint);
+      type.shape.size();
+      type.weak &= part.weak;
+    }
+    return type;
+  }
+  bool derives_sizes() const override { return true; }
+  int row_rank(Types /*args*/, const Shape& result, const Attrs& attrs) const override {
+    return axis_index(attrs.integer("axis", 0), result.rank());
+  }
+  std::int64_t cost(Types /*args*/, const Attrs& /*attrs*/) const override { return 4; }
+
+  Kernel kernel(Types args, const Type& result, const Attrs& attrs) const override {
+    const int axis = row_rank(args, result.shape, attrs);
+    std::vector<std::int64_t> widths;
+    for (const Type& part : args) widths.push_back(part.shape.from(axis).size());
+    return with_type(result.dtype, [&]<class T>(T) -> Kernel {
+      return [widths, total = result.shape.from(axis).size()](const Rows& rows) {
+        T* column = reinterpret_cast<T*>(rows.out);
+        for (std::size_t i = 0; i < widths.size(); column += widths[i++]) {
+          const T* part = reinterpret_cast<const T*>(rows.args[i]);
+          const std::int64_t width = widths[i];
+          if (width == 1) {
+            for (std::int64_t row = 0; row < rows.count; ++row) column[row * total] = part[row];
+          } else {
+            for (std::int64_t row = 0; row < rows.count; ++row)
+              std::copy_n(part + row * width, width, column + row * total);
+          }
+        }
+        return rows.count;
+      };
+    });
+  }
+
+  Exprs grad(const Backward& b) const override {
+    const int axis = axis_index(b.y->attrs.integer("axis", 0), b.y.rank());
+    Exprs slopes;
+    if (b.y.shape()[axis] != dynamic) {
+      std::int64_t start = 0;
+      for (const Expr& part : b.y->args) {
+        const std::int64_t end = start + part.shape()[axis];
+        slopes.push_back(slice(b.g(), {axis}, {start}, {end}));
+        start = end;
+      }
+      return slopes;
+    }
+    // Where a part starts is not known yet, so its positions are computed.
+    Expr start = 0;
+    for (const Expr& part : b.y->args) {
+      slopes.push_back(gather(b.g(), start + iota(part, axis), axis));
+      start = start + cast(size(part, axis), DType::int64);
+    }
+    return slopes;
+  }
+};
+
+}  // namespace
+
+Expr concat(const Exprs& parts, int axis) { return build<Concat>(parts, {{"axis", std::int64_t{axis}}}); }
+
+Expr stack(const Exprs& parts, int axis) {
+  return at_place("stack", [&] {
+    const Type type = common_type(parts);
+    Exprs slices;
+    for (const Expr& part : parts) slices.push_back(unsqueeze(convert(part, type), axis));
+    return concat(slices, axis);
+  });
+}
+
+void register_joining(Registry& registry) {
+  registry.add<Concat>();
+  registry.add({"stack", "x...", "axis"}, [](const Exprs& x, const Attrs& a) {
+    return stack(x, axis_index(a.integer("axis", 0), x.empty() ? 1 : x[0].rank() + 1));
+  });
+}
+
+}  // namespace variate

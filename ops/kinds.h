@@ -1,0 +1,94 @@
+#pragma once
+// What a back end can ask of an op, by its kind.
+
+#include <functional>
+
+#include "variate/core/op.h"
+#include "variate/ops/elementwise.h"
+
+namespace variate {
+
+/// The graph's side of a struct that derives from `op::Elementwise`. A back end finds its kernel by name.
+class ElementwiseOp : public Op {
+ public:
+  ElementwiseOp(Signature signature, op::Typing typing, int cost)
+      : Op(std::move(signature), Kind::elementwise), typing(typing), cost(cost) {}
+
+  /// Like `apply`, but an op that computes only in float64 is wrapped in casts.
+  Expr call(const Exprs& args) const;
+
+  /// One element, by the scalar `eval`. `lane` is the dtype of the last argument.
+  virtual void eval(DType lane, const std::byte* const* args, std::byte* out) const = 0;
+
+  void prepare(Exprs& args, Attrs& attrs) const override;
+  Type infer(Types args, const Attrs& attrs) const override;
+  Exprs grad(const Backward& backward) const override;
+  Expr simplify(const Expr& node) const override;
+
+  const op::Typing typing;
+  const int cost;
+
+ protected:
+  virtual op::Slopes<Expr> slopes(const Backward& backward) const = 0;
+  virtual DType result_dtype(DType lane) const = 0;
+};
+
+/// Where a strided op finds the partner of each element that it visits: at `offset` plus the element's
+/// coordinates times `strides`. With an index operand, the index times `index_stride` is added.
+struct Layout {
+  Shape strides;
+  std::int64_t offset = 0;
+  std::int64_t index_stride = 0;
+  /// An index must lie in [-index_limit, index_limit); a negative one counts from the end.
+  std::int64_t index_limit = 0;
+};
+
+enum class Combine { sum, prod, max, min };
+
+/// An op of kind `read` visits its result and copies from its first argument. One of kind `accumulate`
+/// visits its first argument and combines into its result. A second operand, if any, is an int64 index.
+class StridedOp : public Op {
+ public:
+  StridedOp(Signature signature, Kind kind, std::size_t operands, Combine combine = Combine::sum)
+      : Op(std::move(signature), kind, operands), combine(combine) {}
+
+  virtual Layout layout(Types args, const Shape& result, const Attrs& attrs) const = 0;
+
+  const Combine combine;
+};
+
+/// An op that computes the rows of its result independently, in any way. A row is what remains of a
+/// tensor when its first `row_rank` coordinates are fixed.
+class RowsOp : public Op {
+ public:
+  struct Rows {
+    /// At row `first`, or at the start of an argument that is not split.
+    const std::byte* const* args;
+    std::byte* out;
+    std::int64_t first, count;
+  };
+  /// Returns how many rows it finished. Fewer than asked means that the next one has a fault.
+  using Kernel = std::function<std::int64_t(const Rows&)>;
+
+  explicit RowsOp(Signature signature, std::size_t operands = all)
+      : Op(std::move(signature), Kind::rows, operands) {}
+
+  virtual int row_rank(Types args, const Shape& result, const Attrs& attrs) const = 0;
+  /// Whether this argument has the result's rows. Otherwise every row reads all of it.
+  virtual bool splits(Types /*args*/, const Attrs& /*attrs*/, std::size_t /*arg*/) const { return true; }
+  /// Roughly the time for one element of the result, counted in SIMD additions.
+  virtual std::int64_t cost(Types /*args*/, const Attrs& /*attrs*/) const { return 16; }
+  /// The fewest rows that the kernel should be given at once.
+  virtual std::int64_t preferred_rows(Types /*args*/, const Attrs& /*attrs*/) const { return 1; }
+  /// The kernel must neither allocate nor throw.
+  virtual Kernel kernel(Types args, const Type& result, const Attrs& attrs) const = 0;
+  /// What is wrong with a row that the kernel could not finish.
+  virtual std::string describe_fault(const Shape& row) const {
+    return "row " + to_string(row) + " is not valid";
+  }
+};
+
+/// The types of a node's arguments.
+inline std::vector<Type> arg_types(const Node& node) { return types_of(node.args); }
+
+}  // namespace variate
