@@ -14,7 +14,7 @@ foreach(isa IN LISTS VARIATE_INSTRUCTION_SETS)
   target_link_libraries(variate_${isa} PRIVATE variate_headers xsimd)
   target_compile_definitions(variate_${isa} PRIVATE VARIATE_ISA=${isa})
   # Optimised in every build type: a shared template left out of line could be linked into baseline code.
-  target_compile_options(variate_${isa} PRIVATE ${${isa}_flags} -O2 -Wno-psabi)
+  target_compile_options(variate_${isa} PRIVATE ${${isa}_flags} -O2 -fopenmp-simd -Wno-psabi)
   target_sources(variate PRIVATE $<TARGET_OBJECTS:variate_${isa}>)
   endif()
 endforeach()

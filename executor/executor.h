@@ -25,7 +25,8 @@ class Executor {
 
   /// Binds the program to the memory of `feeds` and of `outputs`, one tensor for each fetch. Pass views to
   /// use your own buffers. With no `outputs`, the Function makes them.
-  Function compile(const Program& program, const Feeds& feeds, const Exprs& fetches, std::vector<Tensor> outputs = {});
+  Function compile(const Program& program, const Feeds& feeds, const Exprs& fetches,
+                   std::vector<Tensor> outputs = {});
 
   /// Runs the program for about this long, timing each step.
   Profile profile(const Program& program, const Feeds& feeds, const Exprs& fetches, double seconds = 0.1);

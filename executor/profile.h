@@ -16,7 +16,7 @@ struct StepProfile {
   std::int64_t chunks = 1;
   int threads = 1;
   /// What it computes, in order, a line for each op: "%7 = multiply %5 %6 : float32[1000]".
-  std::vector<std::string> ops;
+  std::vector<std::string> ops{};
   /// The mean over the timed runs.
   double seconds = 0;
 };

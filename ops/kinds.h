@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "variate/core/op.h"
+#include "variate/ops/combine.h"
 #include "variate/ops/elementwise.h"
 
 namespace variate {
@@ -42,8 +43,6 @@ struct Layout {
   /// An index must lie in [-index_limit, index_limit); a negative one counts from the end.
   std::int64_t index_limit = 0;
 };
-
-enum class Combine { sum, prod, max, min };
 
 /// An op of kind `read` visits its result and copies from its first argument. One of kind `accumulate`
 /// visits its first argument and combines into its result. A second operand, if any, is an int64 index.

@@ -12,7 +12,8 @@
 
 namespace variate::op {
 
-using Lanewise = List<Arithmetic, Logic, Casts, Elementary, NormalFunctions, GammaFunctions,
+using Basic = List<Arithmetic, Logic, Casts>;
+using Functions = List<Elementary, NormalFunctions, GammaFunctions,
                       IncompleteFunctions, BesselFunctions>;
 
 }  // namespace variate::op

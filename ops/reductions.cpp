@@ -50,7 +50,7 @@ struct Sum : Reduction {
   Expr simplify(const Expr& node) const override {
     const Expr &x = node->args[0], narrow = before_broadcast(x);
     if (!is_float(x.dtype()) || x.shape().size() <= 1) return Reduction::simplify(node);
-    if (const Expr inner = negated(x); inner.defined()) return -apply({inner}, node->attrs);
+    if (const Expr inner = negated(x); inner.defined()) return 0 - apply({inner}, node->attrs);
     return narrow.node() == x.node() ? Reduction::simplify(node) : sum_of_copies(node, narrow);
   }
   /// Along an axis that a broadcast made, a sum is a product.

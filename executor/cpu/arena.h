@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <vector>
+
+#include "variate/executor/cpu/kernels.h"
+
+namespace variate::cpu {
+
+/// Lays out regions in one piece of memory. A region that is given back is reused for another of its size.
+class Arena {
+ public:
+  struct Region {
+    std::int64_t offset = -1, bytes = 0;
+  };
+
+  /// With room for a kernel's overrun, on a cache line.
+  Region take(std::int64_t bytes) {
+    constexpr std::int64_t line = 64, beyond_any_memory = std::int64_t{1} << 61;
+    const std::int64_t padded = (bytes + overrun_bytes + line - 1) / line * line;
+    std::vector<std::int64_t>& offsets = free_[padded];
+    if (offsets.empty()) {
+      offsets.push_back(size_);
+      size_ = std::min(size_ + padded, beyond_any_memory);
+    }
+    const Region region{offsets.back(), padded};
+    offsets.pop_back();
+    return region;
+  }
+  void give_back(const Region& region) { free_[region.bytes].push_back(region.offset); }
+
+  std::int64_t size() const { return size_; }
+
+ private:
+  std::map<std::int64_t, std::vector<std::int64_t>> free_;
+  std::int64_t size_ = 0;
+};
+
+}  // namespace variate::cpu

@@ -1,0 +1,91 @@
+#pragma once
+// What each instruction set's kernels offer. Only plain data crosses this boundary.
+
+#include <cstddef>
+#include <cstdint>
+
+#include "variate/core/dtype.h"
+#include "variate/ops/combine.h"
+#include "variate/ops/math/philox.h"
+
+namespace variate::cpu {
+
+/// Kernels work in whole SIMD registers, so they may touch this many bytes past a block's last element.
+inline constexpr std::int64_t overrun_bytes = 128;
+
+/// The rows that a loop has in hand.
+struct Block {
+  /// Where each value's part of the block is.
+  std::byte** slots;
+  std::int64_t first_row, rows;
+};
+
+/// One member of a loop, applied to a block.
+struct Instruction {
+  using Kernel = void (*)(const Instruction&, Block&);
+
+  Kernel run = nullptr;
+  /// Elements in a row.
+  std::int64_t width = 0;
+  /// For any kernel but an elementwise one, its other settings.
+  void* task = nullptr;
+  /// Slots.
+  int out = 0, args[4] = {};
+  /// Bit k says that argument k is one element that stands for all.
+  unsigned uniform = 0;
+};
+
+using DrawKernel = void (*)(math::Key key, std::uint64_t first, std::int64_t count, std::byte* const* params,
+                            unsigned uniform, std::byte* out);
+
+/// `rows` by `columns` consecutive elements of a block, and their partners in another tensor.
+struct Tile {
+  std::byte* dense;
+  std::byte* strided;
+  std::int64_t rows, columns;
+  /// In elements.
+  std::int64_t row_stride, column_stride;
+  /// If not null, one for each dense element; see Layout.
+  const std::int64_t* index;
+  std::int64_t index_stride, index_limit;
+};
+
+/// Returns the position in the tile of the first index that is out of range, or -1.
+using TileKernel = std::int64_t (*)(const Tile&);
+
+/// The pieces of one reduction. Totals are wide: float64 for floats, and int64 for integers.
+struct ReductionKernels {
+  /// Sets totals to the identity.
+  void (*start)(std::byte* totals, std::int64_t count);
+  /// Combines the dense elements into strided totals.
+  TileKernel accumulate;
+  void (*merge)(std::byte* totals, const std::byte* more, std::int64_t count);
+  void (*finish)(std::byte* out, const std::byte* totals, std::int64_t count);
+  /// All of the above in one, for reducing each of some dense rows.
+  void (*reduce_rows)(std::byte* out, const std::byte* in, std::int64_t rows, std::int64_t columns);
+};
+
+struct Kernels {
+  const char* name;
+  /// `lane` is the dtype of the last argument.
+  Instruction::Kernel (*elementwise)(const char* op, DType lane, unsigned uniform);
+  DrawKernel (*draw)(const char* op, DType dtype);
+  /// Copies strided elements to dense ones.
+  TileKernel (*read)(DType dtype);
+  ReductionKernels (*reduction)(Combine combine, DType dtype);
+};
+
+namespace avx512 {
+extern const Kernels kernels;
+}
+namespace avx2 {
+extern const Kernels kernels;
+}
+namespace sse2 {
+extern const Kernels kernels;
+}
+namespace neon {
+extern const Kernels kernels;
+}
+
+}  // namespace variate::cpu

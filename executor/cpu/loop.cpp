@@ -1,0 +1,182 @@
+#include "variate/executor/cpu/loop.h"
+
+#include <tbb/parallel_for.h>
+
+#include <atomic>
+#include <cstring>
+
+#include "variate/executor/cpu/loop_code.h"
+
+namespace variate::cpu {
+namespace {
+
+constexpr std::int64_t max_chunks = 256;
+/// A loop is split only into several chunks of about this long, since starting a thread takes microseconds.
+constexpr double chunk_nanoseconds = 4000;
+constexpr std::int64_t min_chunks = 4;
+/// The most memory for the totals of all chunks.
+constexpr std::int64_t max_totals_bytes = 4 << 20;
+constexpr std::int64_t cache_line = 64;
+
+std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
+
+class Loop final : public Stage {
+ public:
+  Loop(const Step& step, const Context& context)
+      : step_(step),
+        context_(context),
+        code_(step, context),
+        totals_stride_(divide_up(code_.totals_bytes, cache_line) * cache_line),
+        chunk_limit_(choose_chunk_limit()),
+        workers_(std::min<std::int64_t>(chunk_limit_, context.target.threads)) {
+    std::ranges::copy_if(code_.wholes, std::back_inserter(external_),
+                         [](const WholeSlot& whole) { return whole.buffer->is_external; });
+  }
+
+  std::int64_t scratch_bytes() const override {
+    return std::ssize(workers_) * code_.register_bytes + chunk_limit_ * totals_stride_;
+  }
+
+  void attach(std::byte* scratch) override {
+    for (Worker& worker : workers_) {
+      worker.registers = scratch;
+      scratch += code_.register_bytes;
+      // The spare entries keep two threads' tables off one cache line.
+      worker.table.resize(code_.slot_count + cache_line / sizeof(std::byte*));
+      worker.slots = worker.table.data();
+      for (const RegisterSlot& slot : code_.registers)
+        worker.slots[slot.slot] = worker.registers + slot.offset;
+      for (const WholeSlot& slot : code_.wholes) worker.slots[slot.slot] = slot.buffer->data;
+    }
+    totals_ = scratch;
+  }
+
+  void resize(const Sizes& sizes) override {
+    code_.resize(sizes);
+    dims_ = sizes(step_.rows);
+    rows_ = dims_.size();
+    const std::int64_t blocks = std::max<std::int64_t>(1, divide_up(rows_, code_.block_rows));
+    const std::int64_t blocks_per_chunk = divide_up(blocks, chunk_limit_);
+    chunk_rows_ = blocks_per_chunk * code_.block_rows;
+    chunks_ = divide_up(blocks, blocks_per_chunk);
+  }
+
+  Status run(const RunKey& key) noexcept override {
+    for (Task* draw : code_.draws) draw->start_run(key);
+    Worker& caller = workers_[0];
+    if (workers_.size() == 1) {
+      start(caller);
+      for (std::int64_t chunk = 0; chunk < chunks_; ++chunk) run_chunk(caller, chunk);
+    } else {
+      run_on_threads();
+    }
+    for (const Accumulator& total : code_.accumulators) {
+      std::byte* first = totals_ + total.offset;
+      for (std::int64_t chunk = 1; chunk < chunks_; ++chunk)
+        total.kernels.merge(first, first + chunk * totals_stride_, total.count);
+      total.kernels.finish(total.buffer->data, first, total.count);
+    }
+    return caller.fault.status;
+  }
+
+  std::string describe_fault(const Sizes& sizes) const override {
+    return workers_[0].fault.describe(context_.plan, sizes);
+  }
+
+  StepProfile outline() const override {
+    return {.rows = dims_,
+            .block_rows = code_.block_rows,
+            .chunks = chunks_,
+            .threads = static_cast<int>(workers_.size())};
+  }
+
+ private:
+  struct alignas(cache_line) Worker : Frame {
+    std::byte* registers = nullptr;
+    std::vector<std::byte*> table;
+  };
+
+  std::int64_t choose_chunk_limit() const {
+    // Each chunk's totals must be cleared and merged, which should stay a small part of the time.
+    const double time_per_chunk = std::max(chunk_nanoseconds, static_cast<double>(totals_stride_) / 2);
+    const double worthwhile =
+        std::min<double>(max_chunks, estimate_time(step_, context_.plan) / time_per_chunk);
+    const std::int64_t blocks = divide_up(context_.plan.sizes.bound(step_.rows), code_.block_rows);
+    const std::int64_t affordable = max_totals_bytes / std::max<std::int64_t>(1, totals_stride_);
+    if (worthwhile < min_chunks) return 1;
+    return std::max<std::int64_t>(1, std::min({static_cast<std::int64_t>(worthwhile), blocks, affordable}));
+  }
+
+  void run_on_threads() {
+    std::atomic<std::int64_t> next_chunk{0};
+    const auto work = [&](std::size_t index) {
+      Worker& worker = workers_[index];
+      start(worker);
+      for (std::int64_t chunk = next_chunk++; chunk < chunks_; chunk = next_chunk++) run_chunk(worker, chunk);
+    };
+    tbb::parallel_for(std::size_t{0}, workers_.size(), work, tbb::simple_partitioner());
+    for (const Worker& worker : workers_) workers_[0].fault.note(worker.fault);
+  }
+
+  void start(Worker& worker) const {
+    worker.fault = {};
+    for (const WholeSlot& slot : external_) worker.slots[slot.slot] = slot.buffer->data;
+    worker.first_row = 0;
+    worker.rows = std::min(code_.block_rows, rows_);
+    for (const Instruction& instruction : code_.prologue) instruction.run(instruction, worker);
+  }
+
+  void run_chunk(Worker& worker, std::int64_t chunk) const {
+    for (const Accumulator& total : code_.accumulators) {
+      worker.slots[total.slot] = totals_ + chunk * totals_stride_ + total.offset;
+      total.kernels.start(worker.slots[total.slot], total.count);
+    }
+    const std::int64_t end = std::min(rows_, (chunk + 1) * chunk_rows_);
+    for (worker.first_row = chunk * chunk_rows_; worker.first_row < end;
+         worker.first_row += code_.block_rows) {
+      worker.rows = std::min(code_.block_rows, end - worker.first_row);
+      run_block(worker, end);
+    }
+  }
+
+  void run_block(Worker& worker, std::int64_t chunk_end) const {
+    const auto in_memory = [&](const WindowSlot& window) {
+      return window.buffer->data + worker.first_row * window.row_bytes;
+    };
+    // Points the slot at memory if a kernel may overrun there, given that rows up to `limit` may be touched.
+    const auto aim = [&](const WindowSlot& window, std::int64_t limit) {
+      const std::int64_t room = (limit - worker.first_row - worker.rows) * window.row_bytes +
+                                (limit == rows_ ? window.buffer->padding : 0);
+      worker.slots[window.slot] =
+          room >= overrun_bytes || window.staging < 0 ? in_memory(window) : worker.registers + window.staging;
+    };
+    const auto copy = [&](std::byte* to, const std::byte* from, const WindowSlot& window) {
+      if (to != from && window.row_bytes > 0) std::memcpy(to, from, worker.rows * window.row_bytes);
+    };
+    for (const WindowSlot& window : code_.reads) {
+      aim(window, rows_);
+      copy(worker.slots[window.slot], in_memory(window), window);
+    }
+    for (const WindowSlot& window : code_.writes) aim(window, chunk_end);
+    for (const Instruction& instruction : code_.body) instruction.run(instruction, worker);
+    for (const WindowSlot& window : code_.writes) copy(in_memory(window), worker.slots[window.slot], window);
+  }
+
+  const Step& step_;
+  const Context& context_;
+  LoopCode code_;
+  std::int64_t totals_stride_, chunk_limit_;
+  std::vector<Worker> workers_;
+  std::vector<WholeSlot> external_;
+  std::byte* totals_ = nullptr;
+  Shape dims_;
+  std::int64_t rows_ = 0, chunk_rows_ = 0, chunks_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Stage> make_loop(const Step& step, const Context& context) {
+  return std::make_unique<Loop>(step, context);
+}
+
+}  // namespace variate::cpu

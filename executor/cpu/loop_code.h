@@ -1,0 +1,74 @@
+#pragma once
+// A fused loop as a flat program over slots.
+
+#include <memory>
+#include <vector>
+
+#include "variate/executor/cpu/stage.h"
+#include "variate/executor/cpu/task.h"
+
+namespace variate::cpu {
+
+/// A slot that points at one of the thread's registers, which holds a value's part of a block.
+struct RegisterSlot {
+  int slot;
+  std::int64_t offset;
+};
+
+/// A slot that points at a whole value in memory.
+struct WholeSlot {
+  int slot;
+  const Buffer* buffer;
+};
+
+/// A slot that moves along a value in memory. Where a kernel's overrun would leave the memory, or enter
+/// another thread's part, it points at the `staging` register instead, and the rows are copied.
+struct WindowSlot {
+  int slot;
+  const Buffer* buffer;
+  /// Negative if no kernel overruns it.
+  std::int64_t staging;
+  std::int64_t row_bytes = 0;
+};
+
+/// An accumulation across rows. Each chunk has totals of its own, which are merged in order at the end.
+struct Accumulator {
+  int slot;
+  const Buffer* buffer;
+  ReductionKernels kernels;
+  /// Where its totals lie among a chunk's.
+  std::int64_t offset;
+  std::int64_t count = 0;
+};
+
+struct LoopCode {
+  LoopCode(const Step& step, const Context& context);
+  void resize(const Sizes& sizes);
+
+  std::int64_t block_rows = 1;
+  /// Run once by each thread, and then once for each block.
+  std::vector<Instruction> prologue, body;
+  std::vector<std::unique_ptr<Task>> tasks;
+  std::vector<Task*> draws, resized_tasks;
+
+  int slot_count = 1;
+  std::vector<RegisterSlot> registers;
+  std::vector<WholeSlot> wholes;
+  std::vector<WindowSlot> reads, writes;
+  std::vector<Accumulator> accumulators;
+  /// For one thread, and for one chunk.
+  std::int64_t register_bytes = 0, totals_bytes = 0;
+
+  /// A count that depends on the sizes: `factor` times the product of `dims`.
+  struct Count {
+    std::int64_t* value;
+    Shape dims;
+    std::int64_t factor;
+  };
+  std::vector<Count> counts;
+};
+
+/// Roughly the time that a step takes at the largest sizes of its plan, in nanoseconds.
+double estimate_time(const Step& step, const Plan& plan);
+
+}  // namespace variate::cpu

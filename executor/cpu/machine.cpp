@@ -1,0 +1,135 @@
+#include "variate/executor/cpu/machine.h"
+
+#include <chrono>
+
+#include "variate/core/fail.h"
+#include "variate/core/primitives.h"
+#include "variate/core/storage.h"
+#include "variate/executor/cpu/arena.h"
+#include "variate/executor/cpu/loop.h"
+
+namespace variate::cpu {
+namespace {
+
+/// For each step, the stored values that no later step reads.
+std::vector<std::vector<ValueId>> last_reads(const Plan& plan) {
+  std::vector<std::vector<ValueId>> ending(plan.steps.size());
+  std::vector<bool> seen(plan.values.size());
+  for (std::size_t step = plan.steps.size(); step-- > 0;) {
+    for (const Member& member : plan.steps[step].members) {
+      const std::vector<ValueId>& operands = plan.values[member.value].operands;
+      for (std::size_t i = 0; i < operands.size(); ++i) {
+        if (member.is_local[i] || seen[operands[i]]) continue;
+        seen[operands[i]] = true;
+        ending[step].push_back(operands[i]);
+      }
+    }
+  }
+  return ending;
+}
+
+}  // namespace
+
+Machine::Machine(const Subgraph& graph, std::span<const Shape> input_shapes, const Target& target)
+    : plan_(make_plan(graph, input_shapes)),
+      context_{plan_, target, std::vector<Buffer>(plan_.values.size())} {
+  for (std::size_t id = 0; id < plan_.values.size(); ++id) {
+    Buffer& buffer = context_.buffers[id];
+    if (const Tensor* value = constant_value(plan_.values[id].node)) {
+      buffer.data = const_cast<std::byte*>(value->bytes());
+    } else {
+      buffer.is_external = plan_.values[id].kind() == Kind::input;
+      buffer.padding = buffer.is_external ? 0 : overrun_bytes;
+    }
+  }
+  bind_outputs();
+  for (const Step& step : plan_.steps) {
+    const bool repeats = plan_.values[step.members[0].value].kind() == Kind::loop;
+    stages_.push_back(repeats ? make_repetition(step, context_) : make_loop(step, context_));
+  }
+  lay_out_workspace();
+  resize({});
+}
+
+void Machine::bind_outputs() {
+  copies_.reserve(plan_.outputs.size());
+  for (std::size_t index = 0; index < plan_.outputs.size(); ++index) {
+    Buffer& buffer = context_.buffers[plan_.outputs[index]];
+    if (buffer.is_external || buffer.data != nullptr) {
+      output_addresses_.push_back(&copies_.emplace_back(Copy{index}).to);
+    } else {
+      buffer = {.is_external = true};
+      output_addresses_.push_back(&buffer.data);
+    }
+  }
+}
+
+void Machine::lay_out_workspace() {
+  Arena arena;
+  std::vector<Arena::Region> regions(plan_.values.size());
+  const std::vector<std::vector<ValueId>> ending = last_reads(plan_);
+  std::int64_t scratch_bytes = 0;
+  for (std::size_t step = 0; step < plan_.steps.size(); ++step) {
+    for (const Member& member : plan_.steps[step].members) {
+      if (!member.stored || context_.buffers[member.value].is_external) continue;
+      const Expr& node = plan_.values[member.value].node;
+      regions[member.value] = arena.take(plan_.sizes.bound(node.shape()) * size_of(node.dtype()));
+    }
+    for (const ValueId id : ending[step]) {
+      if (regions[id].offset >= 0) arena.give_back(regions[id]);
+    }
+    scratch_bytes = std::max(scratch_bytes, stages_[step]->scratch_bytes());
+  }
+  workspace_bytes_ = arena.size() + scratch_bytes;
+  workspace_ = allocate(workspace_bytes_);
+  for (std::size_t id = 0; id < regions.size(); ++id) {
+    if (regions[id].offset >= 0) context_.buffers[id].data = workspace_.get() + regions[id].offset;
+  }
+  for (const auto& stage : stages_) stage->attach(workspace_.get() + arena.size());
+}
+
+void Machine::resize(Sizes sizes) {
+  sizes_ = std::move(sizes);
+  for (const auto& stage : stages_) stage->resize(sizes_);
+  output_types_ = plan_.output_types;
+  for (Type& type : output_types_) type.shape = sizes_(type.shape);
+}
+
+Status Machine::run(const RunKey& key) noexcept {
+  for (const auto& stage : stages_) {
+    const Status status = stage->run(key);
+    if (status == Status::ok) continue;
+    failed_ = stage.get();
+    return status;
+  }
+  for (const Copy& copy : copies_) {
+    const Type& type = output_types_[copy.output];
+    std::copy_n(context_.buffers[plan_.outputs[copy.output]].data, type.shape.size() * size_of(type.dtype),
+                copy.to);
+  }
+  return Status::ok;
+}
+
+Profile Machine::profile(const RunKey& key, double seconds) {
+  using Clock = std::chrono::steady_clock;
+  if (run(key) != Status::ok) throw Error(describe_fault());
+  Profile profile{context_.target.kernels->name, {}, workspace_bytes_};
+  for (std::size_t step = 0; step < stages_.size(); ++step) {
+    profile.steps.push_back(stages_[step]->outline());
+    profile.steps.back().ops = describe(plan_, plan_.steps[step], sizes_);
+  }
+  const Clock::time_point end =
+      Clock::now() + std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(seconds));
+  int runs = 0;
+  for (; runs == 0 || Clock::now() < end; ++runs) {
+    for (std::size_t step = 0; step < stages_.size(); ++step) {
+      const Clock::time_point start = Clock::now();
+      stages_[step]->run(key);
+      profile.steps[step].seconds += std::chrono::duration<double>(Clock::now() - start).count();
+    }
+  }
+  for (StepProfile& step : profile.steps) step.seconds /= runs;
+  return profile;
+}
+
+}  // namespace variate::cpu

@@ -1,0 +1,14 @@
+#pragma once
+// The parts of one instruction set's `Kernels`, each from a source file of its own so that they build in
+// parallel.
+
+#include "variate/executor/cpu/kernels.h"
+
+namespace variate::cpu::VARIATE_ISA {
+
+Instruction::Kernel function_kernel(const char* op, DType lane, unsigned uniform);
+DrawKernel draw_kernel(const char* op, DType dtype);
+TileKernel read_kernel(DType dtype);
+ReductionKernels reduction_kernels(Combine combine, DType dtype);
+
+}  // namespace variate::cpu::VARIATE_ISA

@@ -1,0 +1,138 @@
+#pragma once
+// The loop around an elementwise op's `eval`. Floats go through it in packs; integers, booleans and
+// conversions go as scalars, in loops simple enough for the compiler to vectorise.
+
+#include "variate/executor/cpu/kernels.h"
+#include "variate/executor/cpu/simd/pack_math.h"
+#include "variate/ops/lane_types.h"
+
+namespace variate::cpu::VARIATE_ISA {
+
+/// An op below this cost is bound by loads and stores, and gets a kernel for each pattern of uniform
+/// arguments. The others share one kernel, which finds the pattern in the instruction.
+inline constexpr int light_cost = 8;
+inline constexpr unsigned any_pattern = ~0U;
+
+/// True for the first `count` lanes.
+template <class T>
+VARIATE_INLINE PackMask<T> first_lanes(std::int64_t count) {
+  Pack<T> lane;
+  for (int i = 0; i < Pack<T>::size; ++i) lane.lanes[i] = T(i);
+  return lane < Pack<T>(T(count));
+}
+
+/// Reads an argument whose elements are `Stored` as values of type V: a scalar, a pack or a mask.
+template <class V, class Stored, bool Uniform>
+struct Stream {
+  VARIATE_INLINE explicit Stream(const std::byte* slot) : data(reinterpret_cast<const Stored*>(slot)) {
+    if constexpr (Uniform) one = V(*data);
+  }
+  VARIATE_INLINE V operator[](std::int64_t i) const {
+    if constexpr (Uniform) {
+      return one;
+    } else if constexpr (math::IsScalar<V>) {
+      return data[i];
+    } else {
+      return V::load(data + i);
+    }
+  }
+
+  const Stored* data;
+  V one{};
+};
+
+template <class O, class T>
+inline constexpr bool uses_packs = std::is_floating_point_v<T>&& O::typing != op::Typing::conversion;
+
+/// What `eval` takes for argument I.
+template <class O, class T, std::size_t I>
+using ValueOf = std::conditional_t<
+    !uses_packs<O, T>, op::ArgumentOf<O, T, I>,
+    std::conditional_t<std::is_same_v<op::ArgumentOf<O, T, I>, bool>, PackMask<T>, Pack<T>>>;
+
+template <class O, class T, class Out, class... Streams>
+VARIATE_INLINE void map_light(std::int64_t count, Out* out, const Streams... args) {
+  if constexpr (uses_packs<O, T>) {
+    constexpr int step = Pack<T>::size, unroll = 4;
+    std::int64_t i = 0;
+    for (; i + unroll * step <= count; i += unroll * step) {
+#pragma GCC unroll 4
+      for (int j = 0; j < unroll * step; j += step) O::eval(args[i + j]...).store(out + i + j);
+    }
+    for (; i < count; i += step) O::eval(args[i]...).store(out + i);
+  } else {
+#pragma omp simd
+    for (std::int64_t i = 0; i < count; ++i) out[i] = O::eval(args[i]...);
+  }
+}
+
+/// An argument of a costly op. Lanes past the end repeat a real element, so that stale memory cannot
+/// send the op down a slow path.
+template <class T>
+struct PaddedStream {
+  VARIATE_INLINE PaddedStream(const std::byte* slot, bool uniform, std::int64_t count)
+      : data(reinterpret_cast<const T*>(slot)),
+        whole(uniform ? 0 : count - count % Pack<T>::size),
+        last(data[whole == count ? 0 : whole]) {
+    if (!uniform && whole < count)
+      last = select(first_lanes<T>(count - whole), Pack<T>::load(data + whole), last);
+  }
+  VARIATE_INLINE Pack<T> operator[](std::int64_t i) const {
+    return i < whole ? Pack<T>::load(data + i) : last;
+  }
+
+  const T* data;
+  std::int64_t whole;
+  Pack<T> last;
+};
+
+template <class O, class T, class... Streams>
+VARIATE_INLINE void map_costly(std::int64_t count, T* out, const Streams... args) {
+  for (std::int64_t i = 0; i < count; i += Pack<T>::size) O::eval(args[i]...).store(out + i);
+}
+
+template <class O, class T, unsigned Uniform, std::size_t... I>
+__attribute__((flatten)) void run_elementwise(const Instruction& in, Block& block) {
+  auto* out = reinterpret_cast<op::ResultOf<O, T>*>(block.slots[in.out]);
+  const std::int64_t count = block.rows * in.width;
+  if constexpr (Uniform == any_pattern) {
+    if (count > 0)
+      map_costly<O>(count, out, PaddedStream<T>(block.slots[in.args[I]], in.uniform >> I & 1, count)...);
+  } else {
+    constexpr bool is_single_element = Uniform + 1 == 1U << O::arity;
+    map_light<O, T>(is_single_element ? 1 : count, out,
+                    Stream<ValueOf<O, T, I>, op::ArgumentOf<O, T, I>, (Uniform >> I & 1) != 0>(
+                        block.slots[in.args[I]])...);
+  }
+}
+
+template <class O, class T, unsigned Pattern = 0, std::size_t... I>
+Instruction::Kernel kernel_for(unsigned uniform, std::index_sequence<I...> arguments) {
+  if constexpr (O::cost >= light_cost && uses_packs<O, T>) {
+    return run_elementwise<O, T, any_pattern, I...>;
+  } else if constexpr (Pattern + 1 == 1U << O::arity) {
+    return run_elementwise<O, T, Pattern, I...>;
+  } else {
+    return uniform == Pattern ? run_elementwise<O, T, Pattern, I...>
+                              : kernel_for<O, T, Pattern + 1>(uniform, arguments);
+  }
+}
+
+/// The kernel of the op of this name in a list of ops, or of lists; null if it is not there.
+template <class O>
+Instruction::Kernel find_kernel(O /*op*/, const char* name, DType lane, unsigned uniform) {
+  if (std::strcmp(O::name, name) != 0) return nullptr;
+  return with_type(lane, [&]<class T>(T) -> Instruction::Kernel {
+    if constexpr (op::takes<O, T>) return kernel_for<O, T>(uniform, std::make_index_sequence<O::arity>());
+    return nullptr;
+  });
+}
+
+template <class... Ops>
+Instruction::Kernel find_kernel(op::List<Ops...> /*ops*/, const char* name, DType lane, unsigned uniform) {
+  Instruction::Kernel found = nullptr;
+  (void)(((found = find_kernel(Ops{}, name, lane, uniform)) != nullptr) || ...);
+  return found;
+}
+
+}  // namespace variate::cpu::VARIATE_ISA

@@ -1,0 +1,152 @@
+#include "variate/executor/executor.h"
+
+#include <atomic>
+#include <mutex>
+
+#include "variate/core/fail.h"
+#include "variate/core/graph.h"
+#include "variate/executor/binding.h"
+
+namespace variate {
+namespace {
+
+/// The sequence of runs that an Executor and its Functions share.
+class RunSequence {
+ public:
+  explicit RunSequence(std::uint64_t seed) : seed_(seed) {}
+  Generator peek() const { return {seed_, next_.load(std::memory_order_relaxed)}; }
+  Generator take() { return {seed_, next_.fetch_add(1, std::memory_order_relaxed)}; }
+
+ private:
+  std::uint64_t seed_;
+  std::atomic<std::uint64_t> next_{0};
+};
+
+/// The Bindings that no one is running. A caller takes one out, so each has its workspace to itself.
+class BindingCache {
+ public:
+  /// Null if none fits.
+  std::unique_ptr<Binding> take(const Program& program, const Feeds& feeds, const Exprs& fetches) {
+    const std::lock_guard lock(mutex_);
+    for (auto idle = idle_.end(); idle != idle_.begin();) {
+      if (!(*--idle)->serves(program, feeds, fetches) || !(*idle)->fits(feeds)) continue;
+      std::unique_ptr<Binding> binding = std::move(*idle);
+      idle_.erase(idle);
+      bytes_ -= binding->machine().workspace_bytes();
+      return binding;
+    }
+    return nullptr;
+  }
+
+  /// Drops those that were used longest ago, once there are too many or they hold too much.
+  void put(std::unique_ptr<Binding> binding) {
+    constexpr std::size_t max_count = 128;
+    constexpr std::int64_t max_bytes = 256 << 20;
+    const std::lock_guard lock(mutex_);
+    while (!idle_.empty() && (idle_.size() >= max_count || bytes_ > max_bytes)) {
+      bytes_ -= idle_.front()->machine().workspace_bytes();
+      idle_.erase(idle_.begin());
+    }
+    bytes_ += binding->machine().workspace_bytes();
+    idle_.push_back(std::move(binding));
+  }
+
+ private:
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<Binding>> idle_;
+  std::int64_t bytes_ = 0;
+};
+
+}  // namespace
+
+struct Executor::State {
+  State(const CPUPlace& place, std::uint64_t seed)
+      : target(place), runs(std::make_shared<RunSequence>(seed)) {}
+
+  std::unique_ptr<Binding> bind(const Program& program, const Feeds& feeds, const Exprs& fetches,
+                                std::vector<Tensor>& outputs) {
+    std::unique_ptr<Binding> binding = cache.take(program, feeds, fetches);
+    if (!binding) binding = std::make_unique<Binding>(program, feeds, fetches, target);
+    binding->bind(feeds, outputs);
+    return binding;
+  }
+
+  cpu::Target target;
+  std::shared_ptr<RunSequence> runs;
+  BindingCache cache;
+};
+
+struct Function::State {
+  std::unique_ptr<Binding> binding;
+  Feeds feeds;
+  std::vector<Tensor> outputs;
+  std::shared_ptr<RunSequence> runs;
+  Status last = Status::ok;
+};
+
+Executor::Executor(const CPUPlace& place, std::optional<std::uint64_t> seed)
+    : state_(std::make_shared<State>(place, seed ? *seed : fresh_seed())) {}
+
+std::vector<Tensor> Executor::run(const Program& program, const Feeds& feeds, const Exprs& fetches,
+                                  std::optional<Generator> generator) {
+  std::vector<Tensor> outputs;
+  std::unique_ptr<Binding> binding = state_->bind(program, feeds, fetches, outputs);
+  const Status status = binding->machine().run({generator ? *generator : state_->runs->take()});
+  const std::string fault = status == Status::ok ? "" : binding->machine().describe_fault();
+  state_->cache.put(std::move(binding));
+  if (status != Status::ok) throw Error(fault);
+  return outputs;
+}
+
+Function Executor::compile(const Program& program, const Feeds& feeds, const Exprs& fetches,
+                           std::vector<Tensor> outputs) {
+  std::unique_ptr<Binding> binding = state_->bind(program, feeds, fetches, outputs);
+  return Function(std::make_unique<Function::State>(
+      Function::State{std::move(binding), feeds, std::move(outputs), state_->runs}));
+}
+
+Profile Executor::profile(const Program& program, const Feeds& feeds, const Exprs& fetches, double seconds) {
+  std::vector<Tensor> outputs;
+  return state_->bind(program, feeds, fetches, outputs)->machine().profile({generator()}, seconds);
+}
+
+Generator Executor::generator() const { return state_->runs->peek(); }
+
+Function::Function(std::unique_ptr<State> state) : state_(std::move(state)) {}
+Function::Function(Function&&) noexcept = default;
+Function& Function::operator=(Function&&) noexcept = default;
+Function::~Function() = default;
+
+void Function::operator()() {
+  if (try_run() != Status::ok) throw Error(error());
+}
+
+Status Function::try_run() noexcept { return try_run(state_->runs->take()); }
+
+Status Function::try_run(Generator generator) noexcept {
+  return state_->last = state_->binding->machine().run({generator});
+}
+
+std::string Function::error() const {
+  return state_->last == Status::ok ? "" : state_->binding->machine().describe_fault();
+}
+
+Tensor Function::input(std::size_t index) const {
+  if (index >= state_->feeds.size()) fail("there is no input {} among {}", index, state_->feeds.size());
+  return state_->binding->tensor_of(state_->feeds, index);
+}
+
+const Tensor& Function::output(std::size_t index) const {
+  if (index >= state_->outputs.size()) fail("there is no output {} among {}", index, state_->outputs.size());
+  return state_->outputs[index];
+}
+
+Tensor Expr::eval() const {
+  for (const Expr& node : topological_order({*this})) {
+    if (node->op.kind == Kind::input)
+      fail("eval: input '{}' needs a feed; use Executor::run", node->attrs.text("name"));
+  }
+  return Executor().run(Program(), {}, {*this})[0];
+}
+
+}  // namespace variate

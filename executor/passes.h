@@ -1,0 +1,42 @@
+#pragma once
+// The planner's passes from graph to graph, in the order in which they run.
+
+#include "variate/core/subgraph.h"
+#include "variate/executor/sizes.h"
+
+namespace variate {
+
+/// A graph whose sizes are all known.
+struct Graph {
+  Exprs inputs;
+  Exprs outputs;
+  /// Checks that must run although no output is computed from them.
+  Exprs checks;
+
+  Exprs roots() const { return joined(checks, outputs); }
+  /// This graph with other roots, listed as `roots` lists them.
+  Graph with_roots(const Exprs& roots) const {
+    const auto split = roots.begin() + std::ssize(checks);
+    return {inputs, {split, roots.end()}, {roots.begin(), split}};
+  }
+};
+
+/// Gives the inputs these shapes, and lowers the ops that were waiting for them. Keeps only what the
+/// results depend on, and fills in `rules`.
+Graph specialize(const Subgraph& graph, std::span<const Shape> input_shapes, SizeRules& rules);
+
+/// Lets every op simplify its nodes, and shares equal nodes. Two draws are never equal: their ordinals
+/// differ.
+Graph simplify(const Graph& graph);
+
+/// Makes broadcasts explicit, so that an operand that is read element by element has either one element
+/// or as many as the node visits.
+Graph align_operands(const Graph& graph);
+
+/// The shape whose elements a node visits.
+Shape visited_shape(const Node& node);
+
+/// Whether this operand is read element by element as the node visits its shape.
+bool is_streamed(const Node& node, std::size_t operand);
+
+}  // namespace variate

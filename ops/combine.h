@@ -1,0 +1,8 @@
+#pragma once
+
+namespace variate {
+
+/// How a reduction combines two elements.
+enum class Combine { sum, prod, max, min };
+
+}  // namespace variate
