@@ -131,7 +131,10 @@ inline std::vector<Row> rows() {
 
   add({"log_gamma_density", [](E v) { return log_gamma_density(v[0], v[1]); },
        [](P v) { return (v[0] - 1) * std::log(v[1]) - v[1] - log_gamma(v[0]); }, 16, 1},
-      {{everyday, everyday}, {wide, wide}, {{900, 1e3}, {900, 1e3}}});
+      {{everyday, everyday}, {wide, wide}});
+  add({"log_gamma_density near the mode", [](E v) { return log_gamma_density(v[0], v[1]); },
+       [](P v) { return std::log(bm::gamma_p_derivative(v[0], v[1])); }, 16, 1},
+      {{{9e3, 1e4}, {9e3, 1e4}}});
   add({"log_beta_density", [](E v) { return log_beta_density(v[0], v[1], v[2], 1 - v[2]); },
        [](P v) { return std::log(bm::ibeta_derivative(v[0], v[1], v[2])); }, 16, 1},
       {{everyday, everyday, unit}, {tiny, {10, 1e3}, unit}});
