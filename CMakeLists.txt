@@ -4,6 +4,7 @@ project(variate VERSION 0.1.0 LANGUAGES CXX
 
 option(VARIATE_BUILD_TOOLS "Build the command line" ${PROJECT_IS_TOP_LEVEL})
 option(VARIATE_BUILD_TESTS "Build the tests and the examples" ${PROJECT_IS_TOP_LEVEL})
+option(VARIATE_INSTALL "Install Variate as a CMake package" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -57,5 +58,9 @@ if(VARIATE_BUILD_TOOLS)
 endif()
 if(VARIATE_BUILD_TESTS)
   enable_testing()
+  add_subdirectory(examples)
   add_subdirectory(tests)
+endif()
+if(VARIATE_INSTALL)
+  include(cmake/install.cmake)
 endif()

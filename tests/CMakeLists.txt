@@ -1,10 +1,12 @@
 find_package(doctest REQUIRED)
+find_package(rapidcheck REQUIRED)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC main.cpp ${support_sources})
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC variate doctest::doctest fmt::fmt)
-target_compile_definitions(test_support PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+target_compile_definitions(test_support PUBLIC
+  DOCTEST_CONFIG_SUPER_FAST_ASSERTS VARIATE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # The library does the heavy work, so the tests themselves are built for a quick compile.
 target_compile_options(test_support PUBLIC -O0)
 
@@ -12,7 +14,18 @@ foreach(layer IN LISTS VARIATE_LAYERS)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
   if(sources)
     add_executable(${layer}_tests ${sources})
-    target_link_libraries(${layer}_tests PRIVATE test_support Eigen3::Eigen TBB::tbb)
+    target_link_libraries(${layer}_tests PRIVATE test_support Eigen3::Eigen rapidcheck TBB::tbb)
     add_test(NAME ${layer} COMMAND ${layer}_tests)
   endif()
 endforeach()
+
+if(VARIATE_BUILD_TOOLS)
+  file(GLOB sources CONFIGURE_DEPENDS tools/*.cpp)
+  add_executable(tools_tests ${sources})
+  target_link_libraries(tools_tests PRIVATE test_support)
+  target_compile_definitions(tools_tests PRIVATE VARIATE_EXECUTABLE="$<TARGET_FILE:variate_cli>")
+  add_dependencies(tools_tests variate_cli)
+  add_test(NAME tools COMMAND tools_tests)
+endif()
+
+add_subdirectory(project)

@@ -7,6 +7,8 @@
 #include "variate/core/primitives.h"
 #include "variate/core/program.h"
 #include "variate/executor/executor.h"
+#include "variate/io/program_file.h"
+#include "variate/io/tensor_files.h"
 #include "variate/ops/arithmetic.h"
 #include "variate/ops/bessel.h"
 #include "variate/ops/broadcasting.h"
