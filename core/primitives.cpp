@@ -147,6 +147,18 @@ bool is_image(const Expr& y) {
   return false;
 }
 
+Expr with_notes_of(const Expr& y, const Expr& original) {
+  if (y.node() == original.node()) return y;
+  Expr noted = y;
+  for (const Node* at = original.node(); dynamic_cast<const PassThrough*>(&at->op) != nullptr;
+       at = at->args[0].node()) {
+    if (&at->op != &instance<ImageOf>()) continue;
+    const std::string& function = at->attrs.text("function");
+    noted = image_of(noted, function, sources_of(original, function));
+  }
+  return noted;
+}
+
 void register_primitives(Registry& registry) {
   registry.add<Constant, Result, After, ImageOf, StopGradient, SameValue>();
 }

@@ -39,6 +39,8 @@ Expr image_of(const Expr& y, const std::string& function, const Exprs& sources);
 /// `after` and `same_value`; behind a `stop_gradient`, the first source comes back stopped too.
 Exprs sources_of(const Expr& y, const std::string& function);
 bool is_image(const Expr& y);
+/// `y`, which is `original` repeated or rounded, with the notes that `sources_of` finds on `original`.
+Expr with_notes_of(const Expr& y, const Expr& original);
 
 // These two are defined with the other ops of their kind, in ops/.
 Expr add(const Expr& x, const Expr& y);

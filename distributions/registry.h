@@ -10,11 +10,15 @@
 
 namespace variate {
 
+struct FamilyDefinition;
+
 class DistributionRegistry {
  public:
   enum class Role { family, transform, method };
   /// Gets one argument for each of the signature's parameters, unset where an optional one was left out.
   using Builder = std::function<Argument(const std::vector<Argument>&, const Attrs&)>;
+
+  using Divergence = std::function<Expr(const Distribution& p, const Distribution& q)>;
 
   struct Entry {
     /// Matches the arguments and attrs to the signature, then builds: a distribution for a family, a
@@ -34,6 +38,16 @@ class DistributionRegistry {
   /// A name can be taken only once.
   void add(Entry entry);
 
+  /// Adds KL(p ‖ q) for two families, as a function of a `const P&` and a `const Q&`. It replaces any
+  /// earlier formula for the pair. A family's KL against itself can also stand among its own formulas.
+  template <class P, class Q, class Formula>
+  void add_kl(Formula formula) {
+    divergences_[{&P::definition(), &Q::definition()}] =
+        [formula](const Distribution& p, const Distribution& q) { return formula(*P::from(p), *Q::from(q)); };
+  }
+  /// Null if none was added.
+  const Divergence* find_kl(const FamilyDefinition& p, const FamilyDefinition& q) const;
+
   /// Null if there is none of that name. `mean` is also a tensor op: where a name is both, it is the method
   /// if any of its arguments is not a tensor.
   const Entry* find(std::string_view name) const;
@@ -41,9 +55,16 @@ class DistributionRegistry {
 
  private:
   std::map<std::string, Entry, std::less<>> entries_;
+  std::map<std::pair<const FamilyDefinition*, const FamilyDefinition*>, Divergence> divergences_;
 };
 
 /// The built-in entries, and any that the application adds before it starts threads.
 DistributionRegistry& distribution_registry();
+
+/// Makes `kl_divergence` use `formula(const P&, const Q&)` for this pair of families.
+template <class P, class Q, class Formula>
+void register_kl(Formula formula) {
+  distribution_registry().add_kl<P, Q>(std::move(formula));
+}
 
 }  // namespace variate

@@ -1,0 +1,12 @@
+#pragma once
+// Each group registers its members by an explicit call, since a static link drops self-registering objects.
+
+#include "variate/distributions/registry.h"
+
+namespace variate {
+
+void register_composite_families(DistributionRegistry& registry);
+void register_elementary_families(DistributionRegistry& registry);
+void register_elementary_transforms(DistributionRegistry& registry);
+
+}  // namespace variate

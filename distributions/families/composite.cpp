@@ -1,0 +1,14 @@
+#include "variate/distributions/builtins.h"
+#include "variate/distributions/families/independent.h"
+#include "variate/distributions/families/mixture.h"
+#include "variate/distributions/families/transformed.h"
+#include "variate/distributions/families/truncated.h"
+#include "variate/distributions/families/truncated_normal.h"
+
+namespace variate {
+
+void register_composite_families(DistributionRegistry& registry) {
+  registry.add<Independent, TransformedDistribution, MixtureSameFamily, Truncated, TruncatedNormal>();
+}
+
+}  // namespace variate

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "variate/distributions/family.h"
+
+namespace variate {
+
+struct LaplaceLaw {
+  Expr loc, scale;
+  static constexpr auto name = "Laplace";
+  static constexpr auto support = real;
+  static constexpr std::array params{Param{"loc", &LaplaceLaw::loc, real},
+                                     Param{"scale", &LaplaceLaw::scale, positive}};
+
+  Expr log_prob(const Expr& x) const { return -abs(z(x)) - log(2 * scale); }
+  Expr log_cdf(const Expr& x) const { return log_below(z(x)); }
+  Expr log_survival_function(const Expr& x) const { return log_below(-z(x)); }
+  Expr quantile(const Level& at) const {
+    return loc + scale * where(at.p < 0.5, at.log_p + ln2, -(at.log_q + ln2));
+  }
+  Expr mean() const { return loc; }
+  Expr mode() const { return loc; }
+  Expr stddev() const { return math::sqrt2 * scale; }
+  Expr variance() const { return 2 * square(scale); }
+  Expr entropy() const { return 1 + log(2 * scale); }
+  Expr kl_divergence(const LaplaceLaw& q) const {
+    const Expr r = scale / q.scale, d = z(q.loc),
+               t = where(d < 0, -d, d);  // abs would lose the curvature at 0
+    return r * (t + expm1(-t)) + (r - 1 - log(r));
+  }
+
+ private:
+  Expr z(const Expr& x) const { return (x - loc) / scale; }
+  static Expr log_below(const Expr& z) { return where(z < 0, z - ln2, log1p(-exp(-z) / 2)); }
+};
+using Laplace = Family<LaplaceLaw>;
+
+}  // namespace variate

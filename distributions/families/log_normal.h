@@ -1,0 +1,30 @@
+#pragma once
+
+#include "variate/distributions/families/normal.h"
+#include "variate/distributions/families/transformed.h"
+
+namespace variate {
+
+struct LogNormalLaw {
+  Expr loc, scale;
+  static constexpr auto name = "LogNormal";
+  static constexpr auto support = positive;
+  static constexpr std::array params{Param{"loc", &LogNormalLaw::loc, real},
+                                     Param{"scale", &LogNormalLaw::scale, positive}};
+
+  Distribution equivalent() const { return TransformedDistribution(Normal(loc, scale), {ExpTransform()}); }
+  Expr mean() const { return exp(loc + square(scale) / 2); }
+  Expr mode() const { return exp(loc - square(scale)); }
+  /// (e^s² - 1) e^(2 loc + s²), with all the growth in one exponent, which overflows only if the result does.
+  Expr variance() const { return -expm1(-square(scale)) * exp(2 * (loc + square(scale))); }
+  Expr stddev() const { return sqrt(-expm1(-square(scale))) * exp(loc + square(scale)); }
+  Expr entropy() const { return loc + NormalLaw{loc, scale}.entropy(); }
+
+  static NamedArguments params_mv(const Expr& mean, const Expr& variance) {
+    const Expr spread = log1p(variance / mean / mean);
+    return {{"loc", log(mean) - spread / 2}, {"scale", sqrt(spread)}};
+  }
+};
+using LogNormal = Family<LogNormalLaw>;
+
+}  // namespace variate

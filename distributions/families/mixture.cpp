@@ -1,0 +1,77 @@
+#include "variate/distributions/families/mixture.h"
+
+#include "variate/core/fail.h"
+#include "variate/ops/statistics.h"
+#include "variate/ops/views.h"
+
+namespace variate {
+
+void MixtureLaw::prepare() {
+  if (mixture.name() != "Categorical")
+    fail("mixture_distribution is {}, expected Categorical", mixture.name());
+  const bool has_logits = mixture.parameter("logits").is_set();
+  const Expr given =
+      mixture.binding().checked(mixture.parameter(has_logits ? "logits" : "probs").tensor(), 1);
+  const Shape batch = components.batch_shape();
+  if (batch.empty() || !may_equal(batch.back(), given.shape().back())) {
+    fail("the components' batch shape is {}, expected it to end in the number of weights, {}", batch,
+         given.shape().back());
+  }
+  if (has_logits) log_weights_ = log_softmax(given);
+  weights_ = has_logits ? softmax(given) : given / sum(given, -1, true);
+}
+
+Expr MixtureLaw::like() const {
+  return sum(widened(components.like(), per_event(weights_, components.event_rank())), axis());
+}
+
+Support MixtureLaw::support() const {
+  const Support& each = components.support();
+  Support hull(each.kind);
+  hull.discrete = each.discrete;
+  if (each.low.defined() && !hull.low.defined()) hull.low = min(widened(each.low, components.like()), axis());
+  if (each.high.defined() && !hull.high.defined())
+    hull.high = max(widened(each.high, components.like()), axis());
+  return hull;
+}
+
+Expr MixtureLaw::average(const Expr& values, int event_rank) const {
+  return sum(strong_multiply(per_event(weights_, event_rank), values), -1 - event_rank);
+}
+
+Expr MixtureLaw::log_average(const Expr& log_values) const {
+  if (log_weights_.defined()) return logsumexp(log_values + log_weights_, -1);
+  // The weights stay factors, since a weight of 0 would lose its slope in a logarithm.
+  const Expr largest = stop_gradient(max(log_values + log(weights_), -1));
+  const Expr shift = where(isfinite(largest), largest, 0);
+  return log(average(exp(log_values - per_event(shift, 1)))) + shift;
+}
+
+Expr MixtureLaw::tail(Method which, const Expr& x) const {
+  // The larger tail comes from the smaller, so that the weights' rounding cannot take it past 1.
+  const Expr near = components.tail(which, per_event(x, 1)),
+             far = components.tail(opposite_tail(which), per_event(x, 1));
+  if (which == Method::log_cdf || which == Method::log_survival_function) {
+    return Level::of_logs(log_average(near), log_average(far)).log_p;
+  }
+  return where(average(near) < 0.5, average(near), 1 - average(far));
+}
+
+Expr MixtureLaw::sample(Noise& noise) const {
+  const Expr like = noise.like();
+  const int rank = components.event_rank();
+  noise.set_like(sum_event(like, rank));
+  const Expr picked = mixture.sample_with(noise);
+  noise.set_like(widened(unsqueeze(like, axis()), components.like()));
+  const Expr draws = components.sample_with(noise);
+  return mixture.binding().checked(
+      as_real(squeeze(take_along_axis(draws, per_event(picked, rank + 1), axis()), axis())), rank);
+}
+
+Expr MixtureLaw::offsets() const {
+  // Where the mean is infinite, so is a component's variance.
+  const Expr centre = unsqueeze(mean(), axis());
+  return where(isfinite(centre), components.mean() - centre, 0);
+}
+
+}  // namespace variate

@@ -1,0 +1,221 @@
+#include "variate/distributions/families/transformed.h"
+
+#include <numeric>
+
+#include "variate/core/fail.h"
+#include "variate/distributions/families/independent.h"
+#include "variate/ops/views.h"
+
+namespace variate {
+namespace {
+
+/// `x` with its first `count` axes moved to the end.
+Expr rotated(const Expr& x, int count) {
+  Shape order = Shape::filled(x.rank(), 0);
+  std::iota(order.begin(), order.end(), 0);
+  return count == 0 || count == x.rank() ? x : transpose(x, order.from(count) + order.head(count));
+}
+
+/// Independent copies of a base, over a batch shape and an event shape of which its own are scalar.
+struct RepeatedLaw {
+  Distribution base;
+  Shape batch_shape, event_shape;
+  static constexpr auto name = "TransformedDistribution";
+  static constexpr bool masks_itself = true;
+  static constexpr std::array params{Param{"base", &RepeatedLaw::base},
+                                     Param{"batch_shape", &RepeatedLaw::batch_shape},
+                                     Param{"event_shape", &RepeatedLaw::event_shape}};
+
+  Support support() const {
+    Support support = base.support().widened_by(rank());
+    for (Expr* end : {&support.low, &support.high}) {
+      if (end->defined()) *end = per_event(*end, rank());
+    }
+    return support;
+  }
+  Expr like() const {
+    const Expr batch = broadcast_to(base.like(), batch_shape + Shape::filled(base.like().rank(), dynamic));
+    return widened(per_event(batch, rank()), broadcast_to(false, event_shape));
+  }
+  bool has(Method method) const {
+    if (rank() == 0) return base.has(method);
+    if (method == Method::covariance) return rank() == 1 && base.has(Method::variance);
+    return (method < Method::cdf || method > Method::quantile) && base.has(method);
+  }
+
+  Expr log_prob(const Expr& x) const {
+    return sum_event(events_last(base.log_prob(events_first(x))), rank());
+  }
+  Expr tail(Method which, const Expr& x) const { return base.tail(which, x); }
+  Expr quantile(const Level& at) const { return base.quantile_at(at); }
+  Expr sample(Noise& noise) const { return events_last(base.sample_with(events_first(noise))); }
+  Expr rsample(Noise& noise) const { return events_last(base.rsample_with(events_first(noise))); }
+  Expr mean() const { return per_event(base.mean(), rank()); }
+  Expr mode() const { return per_event(base.mode(), rank()); }
+  Expr stddev() const { return per_event(base.stddev(), rank()); }
+  Expr covariance() const {
+    return rank() == 0 ? base.covariance() : diagonal_matrix(widened(per_event(base.variance(), 1), like()));
+  }
+  Expr entropy() const { return event_shape.size() * base.entropy(); }
+  Expr kl_divergence(const RepeatedLaw& q) const { return event_shape.size() * base.kl_divergence(q.base); }
+
+ private:
+  int rank() const { return event_shape.rank(); }
+  /// A base with a batch broadcasts against the last axes, so the event's axes must step aside.
+  int moved() const { return base.is_scalar_batch() ? 0 : rank(); }
+  Expr events_first(const Expr& x) const {
+    return moved() == 0 ? x : rotated(widened(x, like()), std::max(x.rank(), like().rank()) - moved());
+  }
+  Noise& events_first(Noise& noise) const {
+    noise.set_like(events_first(noise.like()));
+    return noise;
+  }
+  Expr events_last(const Expr& x) const { return rotated(x, moved()); }
+};
+
+const std::vector<Transform>& steps_of(const Transform& chain) {
+  return ChainTransform::map_of(chain)->transforms;
+}
+
+/// The mask as a C++ value, if it is known while the graph is built.
+bool is_always(const Expr& mask) {
+  const Tensor* value = constant_value(mask);
+  return value != nullptr && value->size() == 1 && value->item<bool>();
+}
+
+bool always_increases(const Transform& chain) {
+  return std::ranges::all_of(steps_of(chain),
+                             [](const Transform& step) { return is_always(step.increasing()); });
+}
+
+}  // namespace
+
+void TransformedLaw::prepare() {
+  const auto check_override = [](std::string_view name, const Shape& asked, const Shape& own) {
+    if (std::ranges::any_of(asked, [](std::int64_t dim) { return dim < 0; }))
+      fail("{} is {}, expected sizes of 0 or more", name, asked);
+    if (!asked.empty() && !own.empty())
+      fail("{} is {}, but the base's is {} and not scalar", name, asked, own);
+  };
+  check_override("batch_shape", batch_shape, base.batch_shape());
+  check_override("event_shape", event_shape, base.event_shape());
+  source_ =
+      batch_shape.empty() && event_shape.empty() ? base : Family<RepeatedLaw>(base, batch_shape, event_shape);
+  chain_ = ChainTransform(transforms);
+  if (outer_rank() >= 0) return;
+  if (source_.batch_shape().rank() < -outer_rank()) {
+    fail("the transforms need {} axes, but the base's draws have the shape {}", chain_.domain().event_rank(),
+         source_.like().shape());
+  }
+  source_ = Independent(source_, -outer_rank());
+}
+
+Support TransformedLaw::support() const {
+  Support support = source_.support();
+  for (const Transform& step : steps_of(chain_)) support = step.image_of(support);
+  support.indices = false;
+  return support;
+}
+
+bool TransformedLaw::has(Method method) const {
+  const bool is_elementwise = chain_.domain().event_rank() == 0;
+  switch (method) {
+    case Method::sample:
+    case Method::rsample: return source_.has(method);
+    case Method::log_prob:
+    case Method::prob: return chain_.is_bijective() && source_.has(method);
+    case Method::mean:
+    case Method::mode:
+    case Method::entropy: return chain_.is_affine() && source_.has(method);
+    case Method::variance:
+    case Method::stddev: return chain_.is_affine() && is_elementwise && source_.has(method);
+    case Method::covariance: return chain_.is_affine() && source_.has(method) && support().event_rank() == 1;
+    default: return chain_.is_monotone() && source_.has(method);
+  }
+}
+
+Expr TransformedLaw::log_prob(const Expr& y) const {
+  const std::vector<Transform>& steps = steps_of(chain_);
+  Expr x = y, outside;
+  Exprs log_dets;
+  int rank = outer_rank() + chain_.codomain().event_rank();
+  for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
+    const int outer = rank - step->codomain().event_rank();
+    // A step's own output is inside, even where it has rounded onto an open end.
+    if (!step->produced(x)) outside = either(outside, step->codomain().widened_by(outer).excludes(x));
+    log_dets.push_back(sum_event(step->inverse_log_det_jacobian(x), outer));
+    x = step->inverse(x);
+    rank = outer + step->domain().event_rank();
+  }
+  Expr total = source_.log_prob(x);
+  // A mass moves without spreading.
+  if (!source_.support().discrete) total = std::accumulate(log_dets.begin(), log_dets.end(), total);
+  return masked(outside, -infinity, total);
+}
+
+Expr TransformedLaw::tail(Method which, const Expr& y) const {
+  // Once a value falls off a step's range, the tail is settled, by the direction of the steps that follow.
+  std::vector<std::pair<Expr, Expr>> settled;
+  const double below = tail_below_support(which), above = tail_above_support(which);
+  const std::vector<Transform>& steps = steps_of(chain_);
+  Expr x = y, keeps_order = true;
+  for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
+    if (!step->produced(x)) {
+      settled.emplace_back(step->codomain().is_below(x), where(keeps_order, below, above));
+      settled.emplace_back(step->codomain().is_above(x), where(keeps_order, above, below));
+    }
+    x = step->inverse(x);
+    keeps_order = where(step->increasing(), keeps_order, !keeps_order);
+  }
+  Expr mass = source_.tail(which, x);
+  if (!always_increases(chain_)) {
+    // P(Y <= y) is P(X >= x), which for a count is P(X > x - 1).
+    const Expr before = source_.support().kind.whole ? ceil(x) - 1 : x;
+    mass = where(keeps_order, mass, source_.tail(opposite_tail(which), before));
+  }
+  for (auto end = settled.rbegin(); end != settled.rend(); ++end)
+    mass = masked(end->first, end->second, mass);
+  return mass;
+}
+
+Expr TransformedLaw::quantile(const Level& at) const {
+  if (always_increases(chain_)) return chain_.forward(source_.quantile_at(at));
+  const auto pick = [up = chain_.increasing()](const Expr& a, const Expr& b) { return where(up, a, b); };
+  return chain_.forward(source_.quantile_at(
+      {pick(at.p, at.q), pick(at.q, at.p), pick(at.log_p, at.log_q), pick(at.log_q, at.log_p)}));
+}
+
+Noise& TransformedLaw::for_source(Noise& noise) const {
+  // Each member of the whole batch gets noise of its own, also where only a transform has that batch.
+  const Expr batch = sum_event(noise.like(), outer_rank() + chain_.codomain().event_rank());
+  const bool is_elementwise = chain_.domain().event_rank() == 0 && chain_.codomain().event_rank() == 0;
+  const Expr like = is_elementwise ? noise.like() : per_event(batch, source_.event_rank());
+  noise.set_like(widened(like, source_.like()));
+  return noise;
+}
+
+Expr TransformedLaw::covariance() const {
+  // A Σ Aᵀ: the linear part works on the rows of Σ, and then on the columns. Those that wait go to the front.
+  const auto map_rows = [&](const Expr& matrix) {
+    const int rank = matrix.rank();
+    Shape order = Shape::filled(rank - 2, 0);
+    std::iota(order.begin(), order.end(), 0);
+    return rotated(chain_.linear(transpose(matrix, Shape{rank - 2} + order + Shape{rank - 1})), 1);
+  };
+  return map_rows(map_rows(widened(source_.covariance(), per_event(sum_event(like(), 1), 2))));
+}
+
+Expr TransformedLaw::entropy() const {
+  if (source_.support().discrete) return source_.entropy();
+  const Expr anywhere = full_like(source_.like(), 0);
+  return source_.entropy() + sum_event(chain_.forward_log_det_jacobian(anywhere), outer_rank());
+}
+
+Expr TransformedLaw::kl_divergence(const TransformedLaw& q) const {
+  if (!std::ranges::equal(steps_of(chain_), steps_of(q.chain_), std::mem_fn(&Transform::same_as)))
+    fail("the transforms differ");
+  if (!chain_.is_bijective()) fail("the transforms are not one-to-one");
+  return source_.kl_divergence(q.source_);
+}
+
+}  // namespace variate

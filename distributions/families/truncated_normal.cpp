@@ -1,0 +1,79 @@
+// The textbook's moments cancel for a window that is narrow or far out. A Gauss-Legendre rule laid over the
+// part of the window that has any mass keeps every digit in all cases.
+
+#include "variate/distributions/families/truncated_normal.h"
+
+#include <cmath>
+
+#include "variate/distributions/families/normal.h"
+#include "variate/distributions/families/truncated.h"
+
+namespace variate {
+namespace {
+
+/// Enough to integrate a whole bell to float64's precision.
+constexpr int node_count = 48;
+/// The density is ignored where it is below e^-depth of its peak.
+constexpr double depth = 45;
+
+struct Rule {
+  std::vector<double> nodes, weights;
+};
+
+/// The roots of the Legendre polynomial, by Newton's method from their asymptotic places.
+Rule gauss_legendre() {
+  Rule rule;
+  for (int i = 0; i < node_count; ++i) {
+    double x = std::cos(pi * (i + 0.75) / (node_count + 0.5)), slope = 0;
+    for (int step = 0; step < 5; ++step) {
+      double previous = 1, value = x;
+      for (int n = 2; n <= node_count; ++n)
+        previous = std::exchange(value, ((2 * n - 1) * x * value - (n - 1) * previous) / n);
+      slope = node_count * (previous - x * value) / ((1 - x) * (1 + x));
+      x -= value / slope;
+    }
+    rule.nodes.push_back(x);
+    rule.weights.push_back(2 / ((1 - x) * (1 + x) * slope * slope));
+  }
+  return rule;
+}
+
+/// The distribution as weighted points along a new last axis, at t scales from its mode.
+struct Points {
+  explicit Points(const TruncatedNormalLaw& d) : mode(stop_gradient(d.mode())) {
+    static const Rule rule = gauss_legendre();
+    const Expr z = (mode - d.loc) / d.scale;
+    const Expr reach = stop_gradient(2 * depth / (sqrt(square(z) + 2 * depth) + abs(z)));
+    const Expr from = maximum((d.low - mode) / d.scale, -reach),
+               to = minimum((d.high - mode) / d.scale, reach);
+    half_width = (to - from) / 2;
+    t = per_event((from + to) / 2, 1) + per_event(half_width, 1) * literal(rule.nodes);
+    fall = t * (per_event(z, 1) + t / 2);
+    weights = literal(rule.weights) * exp(-fall);
+  }
+  Expr average(const Expr& values) const { return sum(weights * values, -1) / sum(weights, -1); }
+
+  /// `fall` is how far the log density lies below the mode's.
+  Expr mode, half_width, t, fall, weights;
+};
+
+}  // namespace
+
+Distribution TruncatedNormalLaw::equivalent() const { return Truncated(Normal(loc, scale), low, high); }
+
+Expr TruncatedNormalLaw::mean() const {
+  const Points points(*this);
+  return points.mode + scale * points.average(points.t);
+}
+
+Expr TruncatedNormalLaw::variance() const {
+  const Points points(*this);
+  return square(scale) * points.average(square(points.t - per_event(points.average(points.t), 1)));
+}
+
+Expr TruncatedNormalLaw::entropy() const {
+  const Points points(*this);
+  return log(scale * points.half_width * sum(points.weights, -1)) + points.average(points.fall);
+}
+
+}  // namespace variate

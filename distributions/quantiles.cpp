@@ -1,0 +1,95 @@
+// Quantiles of families that have only tails, and the gradients of draws that no formula moves.
+
+#include <cmath>
+
+#include "variate/distributions/derivation.h"
+#include "variate/distributions/root_finding.h"
+#include "variate/ops/normal.h"
+
+namespace variate {
+namespace {
+
+using State = Distribution::State;
+
+/// log(cdf / survival_function), less `target`. It keeps the digits of both tails, and is nearly straight.
+Curve log_odds(const State& d, const Expr& target) {
+  return [unchecked = d.unchecked(), target](const Expr& x) -> Tangent {
+    const Expr below = unchecked->tail(Method::log_cdf, x),
+               above = unchecked->tail(Method::log_survival_function, x);
+    return {below - above - target, exp(unchecked->log_prob(x) - below - above)};
+  };
+}
+
+Expr first_guess(const State& d, const Level& level) {
+  if (d.family.quantile_guess != nullptr) return d.family.quantile_guess(d.law, level);
+  if (d.owns(Method::quantile)) return d.family.quantile(d.law, level.p);
+  if (!d.has(Method::mean) || !d.has(Method::stddev)) return 1.0;
+  const Expr z = where(level.p < 0.5, ndtri_exp(level.log_p), -ndtri_exp(level.log_q));
+  return d.statistic(Method::mean) + d.statistic(Method::stddev) * z;
+}
+
+Search search_for(const State& d, const Level& level) {
+  const Expr guess = full_like(broadcast_like(level.p, d.like), first_guess(d, level));
+  return {d.support.lowest(), d.support.highest(), guess};
+}
+
+/// `inside`, but the ends of the support at the levels 0 and 1, and NaN at a level that is no probability.
+Expr with_ends(const State& d, const Level& level, const Expr& inside) {
+  const Expr x = where(level.log_p == -infinity, d.support.lowest(),
+                       where(level.log_q == -infinity, d.support.highest(), inside));
+  return where(level.log_p <= 0 && level.log_q <= 0, x, not_a_number);
+}
+
+/// Levels that `with_ends` settles would only keep a search going.
+Expr is_settled(const Level& level) { return !isfinite(level.log_p - level.log_q); }
+
+Expr search_continuous(const State& d, const Level& level) {
+  const Expr target = where(is_settled(level), 0, level.log_p - level.log_q);
+  const Curve curve = log_odds(d, target);
+  // The last Newton step squares an error of this size, which leaves room for the curvature.
+  const Expr tolerance = std::pow(unit_step(target.dtype()), 0.7) * (1 + abs(target));
+  return with_ends(d, level, as_implicit_function(find_root(curve, search_for(d, level), tolerance), curve));
+}
+
+/// `is_short(d, k)` is where the level lies above k. It is false at NaN, so that a search always ends.
+Expr search_discrete(const State& d, const Level& level,
+                     const std::function<Expr(const State& d, const Expr& k)>& is_short) {
+  const std::shared_ptr<const State> unchecked = d.unchecked();
+  const Expr settled = is_settled(level);
+  const auto reached = [&](const Expr& k) { return settled || !is_short(*unchecked, k); };
+  return with_ends(d, level, find_first(reached, search_for(d, level)));
+}
+
+}  // namespace
+
+Expr State::quantile(const Expr& p) const {
+  if (owns(Method::quantile))
+    return family.quantile != nullptr ? family.quantile(law, p) : family.quantile_at(law, Level::of(p));
+  if (const State* other = lender(Method::quantile)) return other->quantile(p);
+  if (!support.discrete) return search_continuous(*this, Level::of(p));
+  // Comparing with the cdf itself makes quantile(cdf(k)) exactly k.
+  return search_discrete(*this, Level::of(p),
+                         [&](const State& d, const Expr& k) { return d.tail(Method::cdf, k) < p; });
+}
+
+Expr State::quantile_at(const Level& level) const {
+  if (owns(Method::quantile)) {
+    if (family.quantile_at != nullptr) return family.quantile_at(law, level);
+    // A formula in p alone cannot reach the far upper tail, but it starts a search well.
+    if (!has(Method::cdf) || !has(Method::log_prob)) return family.quantile(law, level.p);
+  } else if (const State* other = lender(Method::quantile)) {
+    return other->quantile_at(level);
+  }
+  if (!support.discrete) return search_continuous(*this, level);
+  return search_discrete(*this, level, [&](const State& d, const Expr& k) {
+    return where(
+        level.p<0.5, d.tail(Method::log_cdf, k) < level.log_p, d.tail(Method::log_survival_function, k)> level
+            .log_q);
+  });
+}
+
+Expr State::with_implicit_gradient(const Expr& x) const {
+  return as_implicit_function(x, log_odds(*this, 0));
+}
+
+}  // namespace variate

@@ -1,0 +1,108 @@
+// The four tails from any one of them, and the mass between two points.
+
+#include <cmath>
+
+#include "variate/distributions/derivation.h"
+
+namespace variate {
+namespace {
+
+using State = Distribution::State;
+
+bool is_logarithm(Method tail) { return tail == Method::log_cdf || tail == Method::log_survival_function; }
+bool is_lower(Method tail) { return tail == Method::cdf || tail == Method::log_cdf; }
+
+Method tail_of(bool lower, bool logarithm) {
+  if (lower) return logarithm ? Method::log_cdf : Method::cdf;
+  return logarithm ? Method::log_survival_function : Method::survival_function;
+}
+
+Expr own_tail(const State& d, Method which, const Expr& x) {
+  if (d.family.tail != nullptr) return d.family.tail(d.law, which, x);
+  switch (which) {
+    case Method::cdf: return d.family.cdf(d.law, x);
+    case Method::log_cdf: return d.family.log_cdf(d.law, x);
+    case Method::survival_function: return d.family.survival_function(d.law, x);
+    default: return d.family.log_survival_function(d.law, x);
+  }
+}
+
+/// A tail that comes from its logarithm has lost its one-sided slope at the end where it is 0.
+Expr with_slope_at_end(const State& d, bool lower, const Expr& x, const Expr& mass) {
+  const Expr& end = lower ? d.support.low : d.support.high;
+  if (!end.defined() || d.support.discrete || !d.has(Method::prob)) return mass;
+  const Expr depth = lower ? x - end : end - x;
+  return where(depth == 0, strong_multiply(stop_gradient(d.prob(end)), depth), mass);
+}
+
+/// Each way is tried before those that would lose more digits.
+Expr tail_inside(const State& d, Method which, const Expr& x) {
+  if (d.owns(which)) return own_tail(d, which, x);
+  const bool lower = is_lower(which);
+  const Method near = tail_of(lower, false), log_near = tail_of(lower, true);
+  const Method far = tail_of(!lower, false), log_far = tail_of(!lower, true);
+  if (!is_logarithm(which)) {
+    if (d.owns(log_near)) return with_slope_at_end(d, lower, x, exp(own_tail(d, log_near, x)));
+    return d.owns(log_far) ? 0 - expm1(own_tail(d, log_far, x)) : 1 - own_tail(d, far, x);
+  }
+  if (d.owns(log_far)) return log1mexp(own_tail(d, log_far, x));
+  if (!d.owns(far)) return log(own_tail(d, near, x));
+  const Expr from_far = log1p(-own_tail(d, far, x));
+  if (!d.owns(near)) return from_far;
+  const Expr mass = own_tail(d, near, x);
+  return where(mass < 0.5, log(mass), from_far);
+}
+
+/// A tail that has no slope at an infinite x, whatever its formula makes of one.
+Expr tail_at_end(const State& d, Method which, const Expr& x) {
+  return where(x == -infinity, tail_below_support(which),
+               where(x == infinity, tail_above_support(which), d.tail(which, x)));
+}
+
+}  // namespace
+
+Method opposite_tail(Method tail) { return tail_of(!is_lower(tail), is_logarithm(tail)); }
+
+double tail_below_support(Method tail) {
+  const double mass = is_lower(tail) ? 0 : 1;
+  return is_logarithm(tail) ? std::log(mass) : mass;
+}
+
+Expr State::tail(Method which, const Expr& x) const {
+  const State* other = lender(which);
+  if (!owns(which) && other != nullptr) return other->tail(which, x);
+  if (family.masks_itself) return tail_inside(*this, which, x);
+  const Expr at = support.kind.whole ? floor(x) : x;
+  const Expr above = support.kind.whole ? at >= support.highest() : support.is_above(at);
+  Expr inside = tail_inside(*this, which, formula_argument(at));
+  if (support.indices) inside = where(isnan(x), not_a_number, inside);
+  return masked(support.is_below(at), tail_below_support(which),
+                masked(above, tail_above_support(which), inside));
+}
+
+Expr State::log_prob_between(const Expr& low, const Expr& high) const {
+  if (owns(Method::log_prob_between)) return family.log_prob_between(law, low, high);
+  if (const State* other = lender(Method::log_prob_between); other != nullptr && !owns_a_tail()) {
+    return other->log_prob_between(low, high);
+  }
+  // The difference of the two tails on the side where they are smaller.
+  const Expr below_high = tail_at_end(*this, Method::log_cdf, high);
+  const Expr above_low = tail_at_end(*this, Method::log_survival_function, low);
+  const Expr on_left = below_high < above_low, outer = where(on_left, below_high, above_low);
+  const Expr inner = where(on_left, tail_at_end(*this, Method::log_cdf, low),
+                           tail_at_end(*this, Method::log_survival_function, high));
+  const Expr gap = inner - outer;
+  Expr mass = where(outer == -infinity || gap > 0, -infinity, outer + log1mexp(gap));
+
+  if (!support.discrete && has(Method::log_prob)) {
+    // Over a sliver the tails cancel, but the density is nearly constant. The midpoint rule's error is about
+    // sliver², and the difference's about a unit step over sliver: they are equal at this width.
+    const double sliver = std::cbrt(unit_step(low.dtype()));
+    const Expr middle = log_prob(low / 2 + high / 2);
+    const Expr is_flat = abs(log_prob(low) - middle) < sliver && abs(log_prob(high) - middle) < sliver;
+    mass = where(gap > -sliver && is_flat, middle + log(high - low), mass);
+  }
+  return where(isnan(low) || isnan(high), not_a_number, where(low >= high, -infinity, mass));
+}
+
+}  // namespace variate
