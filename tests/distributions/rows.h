@@ -7,7 +7,7 @@
 #include "variate/distributions/distribution.h"
 #include "variate/distributions/transform.h"
 
-namespace variate::testing {
+namespace variate::test {
 
 /// Float64 numbers in a shape; by default, a vector.
 inline Tensor numbers(const std::vector<double>& values) { return values; }
@@ -56,4 +56,4 @@ inline std::vector<TransformRow>& transform_rows() {
   return rows;
 }
 
-}  // namespace variate::testing
+}  // namespace variate::test

@@ -8,7 +8,7 @@
 #include "variate/distributions/families/uniform.h"
 #include "variate/distributions/transforms/inline.h"
 
-namespace variate::testing {
+namespace variate::test {
 namespace {
 
 const FamilyRows families{
@@ -40,4 +40,4 @@ const TransformRows transforms{
 };
 
 }  // namespace
-}  // namespace variate::testing
+}  // namespace variate::test
