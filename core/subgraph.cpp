@@ -21,9 +21,8 @@ Traced trace(Types params, const std::function<Exprs(const Exprs&)>& function) {
   const Exprs open = function(subgraph.params);
 
   const auto is_outer = [&](const Expr& value) {
-    const Kind kind = value->op.kind;
-    if (kind == Kind::input && !value->attrs.text("name").empty()) return true;
-    return value->serial < first_serial && kind != Kind::constant;
+    return value->serial < first_serial ||
+           (value->op.kind == Kind::input && !value->attrs.text("name").empty());
   };
   Exprs captures;
   NodeMap<Expr> given;
