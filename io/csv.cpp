@@ -113,7 +113,7 @@ class Table {
 
   /// `count` targets from `first` on, side by side in a matrix.
   Tensor columns(std::size_t first, std::int64_t count, DType dtype) const {
-    Tensor matrix(dtype, {rows_, count});
+    Tensor matrix = tensor_to_fill(dtype, {rows_, count});
     with_type(dtype, [&]<class T>(T) {
       tbb::parallel_for(std::size_t{0}, parts_.size(), [&](std::size_t i) {
         const Part& part = parts_[i];

@@ -39,6 +39,16 @@ std::string respelt(std::string_view cell) {
   return plain;
 }
 
+const char* why_unreadable(std::string_view cell) {
+  const std::string plain = respelt(cell);
+  double number = 0;
+  const std::errc error = std::from_chars(plain.data(), plain.data() + plain.size(), number).ec;
+  if (error == std::errc::result_out_of_range) return "does not fit float64";
+  const bool is_grouped = error == std::errc() && is_digit(cell.back()) &&
+                          cell.find_first_not_of("+-0123456789.,' \u00A0\u202F") == none;
+  return is_grouped ? "is not a number; write it with no thousands separator" : "is not a number";
+}
+
 /// Whether a number such as 12.345 could be a whole one with its thousands set apart.
 bool may_be_grouped(std::string_view cell) {
   const std::string_view digits = cell.substr(cell.find_first_of("0123456789.,"));
@@ -59,8 +69,7 @@ double CsvNumbers::real(std::string_view cell) {
   if (!parse_whole_cell(cell, number)) {
     if (cell.empty()) fail("the cell is empty");
     if (const std::optional<bool> truth = is_digit(cell[0]) ? std::nullopt : truth_value(cell)) return *truth;
-    if (!parse_whole_cell(respelt(cell), number))
-      fail("{} is not a number that float64 holds", excerpt(cell));
+    if (!parse_whole_cell(respelt(cell), number)) fail("{} {}", excerpt(cell), why_unreadable(cell));
     if (!comma_.is_decimal && cell.find(',') != none) comma_.note(cell);
   }
   if (!point_.is_decimal && cell.find('.') != none) point_.note(cell);

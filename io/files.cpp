@@ -58,6 +58,17 @@ FileBytes::FileBytes(const std::filesystem::path& path) {
   view_ = {static_cast<const char*>(memory), size};
 }
 
+Tensor tensor_to_fill(DType dtype, const Shape& shape) {
+  constexpr std::size_t huge_page = 1 << 21;
+  Tensor tensor(dtype, shape);
+  void* start = tensor.writable_bytes();
+  std::size_t size = tensor.byte_size();
+  if (std::align(huge_page, huge_page, start, size) != nullptr) {
+    madvise(start, size - size % huge_page, MADV_HUGEPAGE);
+  }
+  return tensor;
+}
+
 std::string_view utf8_text(std::string_view bytes) {
   if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
     fail("the text is UTF-16; save it as UTF-8");

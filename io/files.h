@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "variate/core/tensor.h"
+
 namespace variate::io {
 
 /// The bytes of a file or of a pipe. A file is mapped, not copied.
@@ -19,6 +21,10 @@ class FileBytes {
   std::shared_ptr<const void> owner_;
   std::string_view view_;
 };
+
+/// An uninitialised tensor for a file's numbers. It asks for huge pages, since faulting small ones in takes
+/// longer than reading the file.
+Tensor tensor_to_fill(DType dtype, const Shape& shape);
 
 /// The bytes of a UTF-8 text without its byte-order mark. Throws for UTF-16.
 std::string_view utf8_text(std::string_view bytes);

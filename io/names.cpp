@@ -52,10 +52,8 @@ std::string lower_case(std::string_view text) {
 }
 
 std::string excerpt(std::string_view text) {
-  std::string shown;
-  for (const unsigned char c : text.substr(0, longest_shown)) {
-    shown += c < ' ' || c > '~' ? fmt::format("\\x{:02x}", c) : std::string(1, static_cast<char>(c));
-  }
+  const std::string escaped = fmt::format("{:?}", text.substr(0, longest_shown));
+  const std::string shown = escaped.substr(1, escaped.size() - 2);
   return fmt::format("'{}{}'", shown, text.size() > longest_shown ? "..." : "");
 }
 

@@ -15,6 +15,7 @@
 #include <utility>
 
 #include "variate/core/fail.h"
+#include "variate/io/files.h"
 #include "variate/io/names.h"
 
 namespace variate::io {
@@ -152,7 +153,7 @@ Tensor decode(const Header& header, std::string_view data) {
     fail("an array of shape {} takes {} bytes, but the file has {}", header.shape, needed, data.size());
   }
   const bool swap = header.descr[0] == (native_order == '<' ? '>' : '<');
-  Tensor tensor(dtype_of<T>, header.shape);
+  Tensor tensor = tensor_to_fill(dtype_of<T>, header.shape);
   T* out = tensor.data<T>();
   constexpr std::size_t grain = 1 << 18;
   tbb::parallel_for(tbb::blocked_range<std::int64_t>(0, tensor.size(), grain), [&](const auto& part) {

@@ -3,6 +3,7 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <algorithm>
 #include <charconv>
 #include <cstdio>
 #include <new>
@@ -70,8 +71,11 @@ void add_seconds(CLI::App* command, Options& options) {
       ->check(check);
 }
 
-int report(const char* message) {
-  std::fprintf(stderr, "variate: %s\n", message);
+/// A message quotes names from files, which must not break its line or steer the terminal.
+int report(std::string message) {
+  std::replace_if(
+      message.begin(), message.end(), [](unsigned char c) { return c < ' '; }, '?');
+  std::fprintf(stderr, "variate: %s\n", message.c_str());
   return bad_input;
 }
 
