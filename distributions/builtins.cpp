@@ -80,6 +80,7 @@ DistributionRegistry builtins() {
   register_distribution_methods(registry);
   register_transform_methods(registry);
   register_composite_families(registry);
+  register_continuous_families(registry);
   register_elementary_families(registry);
   register_elementary_transforms(registry);
 

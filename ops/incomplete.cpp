@@ -5,6 +5,7 @@
 #include "variate/ops/elementary.h"
 #include "variate/ops/gamma.h"
 #include "variate/ops/incomplete_ops.h"
+#include "variate/ops/logic.h"
 
 namespace variate {
 namespace {
@@ -31,6 +32,9 @@ Expr log_gammainc_inverse(const Expr& a, const Expr& log_p) {
 }
 Expr log_gammaincc_inverse(const Expr& a, const Expr& log_q) {
   return apply<op::LogGammaTailInverse>(a, log_q, upper);
+}
+Expr log_gamma_tail_inverse(const Expr& a, const Expr& log_level, const Expr& is_upper) {
+  return apply<op::LogGammaTailInverse>(a, log_level, where(is_upper, upper, lower));
 }
 
 Expr gamma_draw_slope(const Expr& a, const Expr& x) { return apply<op::GammaDrawSlope>(a, x); }

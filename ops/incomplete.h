@@ -23,6 +23,8 @@ Expr gammainccinv(const Expr& a, const Expr& q);
 Expr log_gammainc_inverse(const Expr& a, const Expr& log_p);
 /// The x at which log Q(a, x) = log_q.
 Expr log_gammaincc_inverse(const Expr& a, const Expr& log_q);
+/// The second of those two where the mask `is_upper` holds, and the first elsewhere.
+Expr log_gamma_tail_inverse(const Expr& a, const Expr& log_level, const Expr& is_upper);
 
 /// dx/da of a Gamma(a, 1) draw x whose level P(a, x) is held fixed.
 Expr gamma_draw_slope(const Expr& a, const Expr& x);
