@@ -27,12 +27,16 @@ Expr own_tail(const State& d, Method which, const Expr& x) {
   }
 }
 
-/// A tail that comes from its logarithm has lost its one-sided slope at the end where it is 0.
-Expr with_slope_at_end(const State& d, bool lower, const Expr& x, const Expr& mass) {
-  const Expr& end = lower ? d.support.low : d.support.high;
-  if (!end.defined() || d.support.discrete || !d.has(Method::prob)) return mass;
-  const Expr depth = lower ? x - end : end - x;
-  return where(depth == 0, strong_multiply(stop_gradient(d.prob(end)), depth), mass);
+/// A tail that comes from a logarithm has lost its one-sided slope at an end where that is -inf.
+Expr with_slopes_at_ends(const State& d, bool lower, const Expr& x, Expr mass) {
+  if (d.support.discrete || !d.has(Method::prob)) return mass;
+  for (const bool is_low : {true, false}) {
+    const Expr& end = is_low ? d.support.low : d.support.high;
+    if (!end.defined() || !(is_low ? d.support.kind.has_low : d.support.kind.has_high)) continue;
+    const Expr change = strong_multiply(stop_gradient(d.prob(end)), lower ? x - end : end - x);
+    mass = where(x == end, (is_low == lower ? 0 : 1) + change, mass);
+  }
+  return mass;
 }
 
 /// Each way is tried before those that would lose more digits.
@@ -42,8 +46,9 @@ Expr tail_inside(const State& d, Method which, const Expr& x) {
   const Method near = tail_of(lower, false), log_near = tail_of(lower, true);
   const Method far = tail_of(!lower, false), log_far = tail_of(!lower, true);
   if (!is_logarithm(which)) {
-    if (d.owns(log_near)) return with_slope_at_end(d, lower, x, exp(own_tail(d, log_near, x)));
-    return d.owns(log_far) ? 0 - expm1(own_tail(d, log_far, x)) : 1 - own_tail(d, far, x);
+    if (d.owns(log_near)) return with_slopes_at_ends(d, lower, x, exp(own_tail(d, log_near, x)));
+    if (d.owns(log_far)) return with_slopes_at_ends(d, lower, x, 0 - expm1(own_tail(d, log_far, x)));
+    return 1 - own_tail(d, far, x);
   }
   if (d.owns(log_far)) return log1mexp(own_tail(d, log_far, x));
   if (!d.owns(far)) return log(own_tail(d, near, x));
