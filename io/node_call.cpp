@@ -35,14 +35,15 @@ bool is_list_of_names(const Json& json) {
   return list != nullptr && std::any_of(list->begin(), list->end(), is_name);
 }
 
-NodeCall::NodeCall(const Signature& signature, const Json& node)
+NodeCall::NodeCall(const Signature& signature, const Json& node, Positions positions)
     : signature(signature), params(signature.params.size()), attrs(signature.attrs.size()) {
   if (const Json* args = node.find("args")) {
     if (args->as<Json::Object>() != nullptr) {
-      bind_names(args->object(), "argument");
+      for (const Json::Member& arg : args->object()) bind(arg.name, arg.value, "argument");
     } else {
-      bind_positions(at_place(
-          "args", [&]() -> auto& { return args->list(); }));
+      if (args->as<Json::List>() == nullptr)
+        at_place("args", [&] { args->fail_expecting("a list or an object"); });
+      bind_positions(args->list(), positions);
     }
   }
   // The reader looks for ordinals before it builds anything, and only in "attrs".
@@ -51,45 +52,41 @@ NodeCall::NodeCall(const Signature& signature, const Json& node)
     fail("'ordinal' belongs in \"attrs\"");
   }
   if (const Json* given = node.find("attrs")) {
-    bind_names(at_place(
-                   "attrs", [&]() -> auto& { return given->object(); }),
-               "attr");
+    at_place("attrs", [&] { given->object(); });
+    for (const Json::Member& attr : given->object()) bind(attr.name, attr.value, "attr");
   }
   for (std::size_t i = 0; i < signature.required; ++i) {
     if (params[i] == nullptr) fail("argument '{}' is missing", signature.params[i]);
   }
 }
 
-void NodeCall::bind_positions(const Json::List& args) {
+void NodeCall::bind_positions(const Json::List& args, Positions positions) {
   const std::size_t count = signature.params.size();
   if (signature.variadic && args.size() >= count && !is_list_of_names(args[count - 1])) {
     params.resize(args.size());
     for (std::size_t i = 0; i < args.size(); ++i) params[i] = args[i].is_null() ? nullptr : &args[i];
     return;
   }
-  if (args.size() > count + attrs.size()) {
-    fail("got {} arguments, expected at most {} ({})", args.size(), count + attrs.size(),
-         fmt::join(params_and_attrs(signature), ", "));
+  Names order = positions == Positions::params ? signature.params : params_and_attrs(signature);
+  // An optional `like` lends only its shape, so a literal in its place is meant for the attr "shape".
+  const std::size_t like = position_of(order, "like");
+  if (like >= signature.required && like < std::min(count, args.size()) && !is_name(args[like]))
+    std::erase(order, "like");
+  if (args.size() > order.size()) {
+    fail("got {} arguments, expected at most {} ({})", args.size(), order.size(), fmt::join(order, ", "));
   }
   for (std::size_t i = 0; i < args.size(); ++i) {
-    if (i < count) {
-      bind_param(i, args[i]);
-    } else {
-      fill(attrs[i - count], args[i], signature.attrs[i - count]);
-    }
+    // A bare number is more likely a value in the wrong place, as in full([3], 2).
+    if (order[i] == "shape" && !args[i].is_null()) at_place("shape", [&] { args[i].list(); });
+    bind(order[i], args[i], "argument");
   }
 }
 
-void NodeCall::bind_names(const Json::Object& members, const char* what) {
-  for (const Json::Member& member : members) {
-    if (const std::size_t attr = position_of(signature.attrs, member.name); attr < attrs.size()) {
-      fill(attrs[attr], member.value, member.name);
-      continue;
-    }
-    const std::size_t param = position_of(signature.params, member.name);
-    if (param == signature.params.size()) fail_unknown(what, member.name, params_and_attrs(signature));
-    bind_param(param, member.value);
-  }
+void NodeCall::bind(const std::string& name, const Json& value, const char* what) {
+  const std::size_t param = position_of(signature.params, name), attr = position_of(signature.attrs, name);
+  if (param < signature.params.size()) return bind_param(param, value);
+  if (attr == attrs.size()) fail_unknown(what, name, params_and_attrs(signature));
+  fill(attrs[attr], value, name);
 }
 
 void NodeCall::bind_param(std::size_t index, const Json& value) {

@@ -8,10 +8,12 @@
 
 namespace variate::io {
 
-/// Either may be given as the other: by name in "args" or in "attrs", or by position with the attrs after
-/// the parameters.
+/// A parameter or an attr may be given by name, in "args" or in "attrs", or by position in "args".
 struct NodeCall {
-  NodeCall(const Signature& signature, const Json& node);
+  /// What the positions stand for.
+  enum class Positions { params, params_then_attrs };
+
+  NodeCall(const Signature& signature, const Json& node, Positions positions);
 
   const Signature& signature;
   /// One for each parameter, then one for each further argument of a variadic op; null if it is left out.
@@ -20,8 +22,8 @@ struct NodeCall {
   std::vector<const Json*> attrs;
 
  private:
-  void bind_positions(const Json::List& args);
-  void bind_names(const Json::Object& members, const char* what);
+  void bind_positions(const Json::List& args, Positions positions);
+  void bind(const std::string& name, const Json& value, const char* what);
   void bind_param(std::size_t index, const Json& value);
 };
 

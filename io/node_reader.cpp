@@ -88,7 +88,10 @@ Argument NodeReader::build(const Json& node) {
   }
   const bool is_tensor_op = other == nullptr || (tensor_op != nullptr && takes_only_tensors(node));
   const Signature& signature = is_tensor_op ? tensor_op->signature : other->signature;
-  const NodeCall call = at_place(op, [&] { return NodeCall(signature, node); });
+  // A number too many for a family must not pass for one of its options.
+  const bool is_class = !is_tensor_op && other->role != DistributionRegistry::Role::method;
+  const auto positions = is_class ? NodeCall::Positions::params : NodeCall::Positions::params_then_attrs;
+  const NodeCall call = at_place(op, [&] { return NodeCall(signature, node, positions); });
   const Attrs attrs = at_place(op, [&] { return attrs_of(call); });
 
   Exprs tensors;

@@ -47,6 +47,17 @@ TEST_CASE("arguments and attrs may be given by name or by position") {
   }
 }
 
+TEST_CASE("a shape or a family's setting may be an argument or an attr") {
+  CHECK(run(with_nodes(node_y(R"("random_uniform", "args": [[4, 2]])"))).shape() == Shape{4, 2});
+  CHECK(run(with_nodes(node_y(R"("random_uniform", "args": ["x"])"))).shape() == Shape{3});
+  for (const std::string rest : {R"(, 1])", R"(], "attrs": {"reinterpreted_batch_rank": 1})"}) {
+    const Program program = with_nodes(R"({"name": "each", "op": "Normal", "args": ["x", 1]},
+        {"name": "all", "op": "Independent", "args": ["each")" +
+                                       rest + "}," + node_y(R"("entropy", "args": ["all"])"));
+    CHECK(run(program).shape().empty());
+  }
+}
+
 TEST_CASE("whole literals stay exact, and typed ones keep their dtype") {
   const Tensor sum =
       run(with_nodes(node_y(R"("add", "args": [{"dtype": "int64", "values": 1}, 9007199254740992])")));
@@ -88,6 +99,8 @@ TEST_CASE("a bad node is refused with its name and the cause") {
       {R"("sum", "args": ["x"], "attrs": {"axis": [0.5]})", "sum: attr 'axis': got 0.5, expected an integer"},
       {R"("add", "args": [null, "x"])", "add: argument 'x' is missing"},
       {R"("exp", "args": ["x", "x"])", "exp: got 2 arguments, expected at most 1"},
+      {R"("Normal", "args": [0, 1, 0])", "Normal: got 3 arguments, expected at most 2"},
+      {R"("random_normal", "args": [0, 1])", "random_normal: shape: got 0, expected a list"},
       {R"("exp", "args": "x")", "exp: args: got the string 'x', expected a list"},
       {R"("exp", "args": ["X"])", "exp: argument 'x': unknown name 'X'; did you mean 'x'?"},
       {R"("exp", "args": ["y"])", "exp: argument 'x': 'y' is used before it is defined"},
