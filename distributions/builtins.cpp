@@ -79,6 +79,7 @@ DistributionRegistry builtins() {
   DistributionRegistry registry;
   register_distribution_methods(registry);
   register_transform_methods(registry);
+  register_category_families(registry);
   register_composite_families(registry);
   register_continuous_families(registry);
   register_elementary_families(registry);

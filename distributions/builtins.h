@@ -5,6 +5,7 @@
 
 namespace variate {
 
+void register_category_families(DistributionRegistry& registry);
 void register_composite_families(DistributionRegistry& registry);
 void register_continuous_families(DistributionRegistry& registry);
 void register_elementary_families(DistributionRegistry& registry);

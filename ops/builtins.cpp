@@ -29,6 +29,7 @@ Registry& op_registry() {
     register_shapes(builtins);
     register_statistics(builtins);
     register_views(builtins);
+    register_weighted_index(builtins);
     return builtins;
   }();
   return registry;

@@ -28,6 +28,7 @@ void register_reductions(Registry& registry);
 void register_shapes(Registry& registry);
 void register_statistics(Registry& registry);
 void register_views(Registry& registry);
+void register_weighted_index(Registry& registry);
 
 /// Registers a composite that takes the attrs "axis" and "keepdim".
 void register_reduction(Registry& registry, const char* name,

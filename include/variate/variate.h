@@ -7,6 +7,7 @@
 #include "variate/core/primitives.h"
 #include "variate/core/program.h"
 #include "variate/distributions/families/beta.h"
+#include "variate/distributions/families/categorical.h"
 #include "variate/distributions/families/cauchy.h"
 #include "variate/distributions/families/exponential.h"
 #include "variate/distributions/families/gamma.h"

@@ -1,0 +1,153 @@
+#include "variate/ops/weighted_index.h"
+
+#include <algorithm>
+
+#include "variate/core/fail.h"
+#include "variate/ops/broadcasting.h"
+#include "variate/ops/builtins.h"
+#include "variate/ops/kinds.h"
+#include "variate/ops/promotion.h"
+#include "variate/ops/reductions.h"
+
+namespace variate {
+namespace {
+
+Shape rows_of(const Shape& table) {
+  Shape rows;
+  for (int axis = 0; axis + 1 < table.rank(); ++axis) rows.push_back(table[axis]);
+  return rows;
+}
+
+/// Whether each share has a row of the table to itself.
+bool is_one_to_one(const Shape& table, const Shape& shares) {
+  return rows_of(table).squeezed() == shares.squeezed();
+}
+
+/// Finds each share in its row of a table, with `Search::find`.
+template <class Search>
+struct RowSearch : RowsOp {
+  RowSearch() : RowsOp({Search::name, "weights share"}) {}
+  void prepare(Exprs& args, Attrs& /*attrs*/) const override {
+    args[0] = as_real(args[0]);
+    args[1] = cast(args[1], DType::float64);
+  }
+  Type infer(Types args, const Attrs& /*attrs*/) const override {
+    const Shape& table = args[0].shape;
+    if (table.empty() || table.back() == 0)
+      fail("the weights' shape is {}, expected rows of 1 or more", table);
+    return {DType::int64, broadcast(rows_of(table), args[1].shape)};
+  }
+  bool differentiable(const Node& /*node*/, std::size_t /*arg*/) const override { return false; }
+  int row_rank(Types /*args*/, const Shape& result, const Attrs& /*attrs*/) const override {
+    return result.rank();
+  }
+  bool splits(Types args, const Attrs& attrs, std::size_t arg) const override {
+    const Shape rows = arg == 0 ? rows_of(args[0].shape) : args[1].shape;
+    return rows.squeezed() == infer(args, attrs).shape.squeezed();
+  }
+
+  /// Which of an argument's rows each element of the result reads.
+  struct Partner {
+    std::int64_t operator()(const Rows& rows, std::int64_t i) const {
+      if (is_split) return i;
+      std::int64_t row = 0;
+      for (int axis = 0; axis < result.rank(); ++axis) {
+        if (strides[axis] != 0) row += (rows.first + i) / steps[axis] % result[axis] * strides[axis];
+      }
+      return row;
+    }
+    bool is_split;
+    Shape result, strides, steps = dense_strides(result);
+  };
+
+  Kernel kernel(Types args, const Type& result, const Attrs& attrs) const override {
+    const Shape& shape = result.shape;
+    const Partner row{splits(args, attrs, 0), shape, broadcast_strides(rows_of(args[0].shape), shape.rank())};
+    const Partner share{splits(args, attrs, 1), shape, broadcast_strides(args[1].shape, shape.rank())};
+    const std::int64_t length = args[0].shape.back();
+    const auto kernel_for = [&]<class T>(T) -> Kernel {
+      return [=](const Rows& rows) {
+        const auto* table = reinterpret_cast<const T*>(rows.args[0]);
+        const auto* shares = reinterpret_cast<const double*>(rows.args[1]);
+        auto* out = reinterpret_cast<std::int64_t*>(rows.out);
+        for (std::int64_t i = 0; i < rows.count; ++i) {
+          out[i] = Search::find(table + row(rows, i) * length, length, shares[share(rows, i)]);
+        }
+        return rows.count;
+      };
+    };
+    return args[0].dtype == DType::float32 ? kernel_for(float()) : kernel_for(double());
+  }
+};
+
+/// The same as `WeightedIndex`, given the running sums.
+struct RunningSumIndex : RowSearch<RunningSumIndex> {
+  static constexpr auto name = "running_sum_index";
+
+  /// A bisection with no branch to mispredict.
+  template <class T>
+  static std::int64_t find(const T* sums, std::int64_t length, double share) {
+    const double target = share * sums[length - 1];
+    std::int64_t first = 0;
+    for (; length > 1; length -= length / 2) first += sums[first + length / 2 - 1] < target ? length / 2 : 0;
+    return first;
+  }
+};
+
+struct WeightedIndex : RowSearch<WeightedIndex> {
+  static constexpr auto name = "weighted_index";
+  /// Weights are summed in groups, which vectorises, and only one group is walked through.
+  static constexpr std::int64_t group = 64, lanes = 8;
+
+  std::int64_t cost(Types args, const Attrs& /*attrs*/) const override { return 16 + args[0].shape.back(); }
+  Expr simplify(const Expr& node) const override {
+    const Expr& weights = node->args[0];
+    if (is_one_to_one(weights.shape(), node.shape())) return node;
+    return build<RunningSumIndex>({cumsum(cast(weights, DType::float64), -1), node->args[1]});
+  }
+
+  template <class T>
+  static double group_total(const T* weights, std::int64_t count) {
+    T partial[lanes] = {};
+    std::int64_t i = 0;
+    for (; i + lanes <= count; i += lanes) {
+#pragma GCC unroll 8
+      for (std::int64_t lane = 0; lane < lanes; ++lane) partial[lane] += weights[i + lane];
+    }
+    double total = 0;
+    for (; i < count; ++i) total += weights[i];
+    for (const T part : partial) total += part;
+    return total;
+  }
+
+  template <class T>
+  static std::int64_t find(const T* weights, std::int64_t length, double share) {
+    const auto total_from = [&](std::int64_t i) {
+      return group_total(weights + i, std::min(group, length - i));
+    };
+    double total = 0, before = 0;
+    for (std::int64_t i = 0; i < length; i += group) total += total_from(i);
+    const double target = share * total;
+    std::int64_t first = 0;
+    for (; first + group < length; first += group) {
+      const double after = before + total_from(first);
+      if (after >= target) break;
+      before = after;
+    }
+    // Added one by one, the group may round to just short of the target: its last weight above 0 then wins.
+    std::int64_t found = first;
+    for (std::int64_t i = first; i < std::min(first + group, length) && before < target; ++i) {
+      if (weights[i] > 0) found = i;
+      before += weights[i];
+    }
+    return found;
+  }
+};
+
+}  // namespace
+
+Expr weighted_index(const Expr& weights, const Expr& share) { return build<WeightedIndex>({weights, share}); }
+
+void register_weighted_index(Registry& registry) { registry.add<WeightedIndex, RunningSumIndex>(); }
+
+}  // namespace variate
