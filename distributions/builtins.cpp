@@ -82,8 +82,11 @@ DistributionRegistry builtins() {
   register_category_families(registry);
   register_composite_families(registry);
   register_continuous_families(registry);
+  register_continuous_divergences(registry);
+  register_count_families(registry);
   register_elementary_families(registry);
   register_elementary_transforms(registry);
+  register_simplex_families(registry);
 
   return registry;
 }

@@ -7,8 +7,11 @@ namespace variate {
 
 void register_category_families(DistributionRegistry& registry);
 void register_composite_families(DistributionRegistry& registry);
+void register_continuous_divergences(DistributionRegistry& registry);
 void register_continuous_families(DistributionRegistry& registry);
+void register_count_families(DistributionRegistry& registry);
 void register_elementary_families(DistributionRegistry& registry);
 void register_elementary_transforms(DistributionRegistry& registry);
+void register_simplex_families(DistributionRegistry& registry);
 
 }  // namespace variate

@@ -1,5 +1,7 @@
 #include "variate/distributions/builtins.h"
 #include "variate/distributions/families/categorical.h"
+#include "variate/distributions/families/multinomial.h"
+#include "variate/distributions/families/one_hot_categorical.h"
 
 namespace variate {
 
@@ -19,6 +21,8 @@ Expr CategoricalLaw::log_prob_between(const Expr& low, const Expr& high) const {
                Level::of_logs(log_mass(inside), log_mass(!inside)).log_p);
 }
 
-void register_category_families(DistributionRegistry& registry) { registry.add<Categorical>(); }
+void register_category_families(DistributionRegistry& registry) {
+  registry.add<Categorical, OneHotCategorical, Multinomial>();
+}
 
 }  // namespace variate

@@ -20,7 +20,7 @@ Expr log_of_total(const Expr& weights, const Expr& total) {
 
 Expr fine_uniform(Noise& noise) {
   const Expr like = noise.like();
-  noise.set_like(cast(like, DType::float64));
+  noise.set_like(in_float64(like));
   Expr u = noise.uniform();
   noise.set_like(like);
   return u;

@@ -5,6 +5,14 @@
 
 namespace variate {
 
+inline Expr in_float64(const Expr& x) { return cast(x, DType::float64); }
+
+/// exp(log_mass). Where that is 0 its slope is lost, so where `is_linear` it is taken from `linear`, which is
+/// the mass to first order.
+inline Expr exp_with_slope(const Expr& log_mass, const Expr& is_linear, const Expr& linear) {
+  return where(log_mass == -infinity && is_linear, linear, exp(log_mass));
+}
+
 /// A uniform draw in float64. One in float32 would round each probability to a multiple of about 1e-7.
 Expr fine_uniform(Noise& noise);
 

@@ -1,0 +1,36 @@
+#include "variate/distributions/families/count_sums.h"
+
+#include "variate/distributions/families/discrete.h"
+#include "variate/ops/normal.h"
+
+namespace variate {
+
+Expr beside_nodes(const Expr& x) { return per_event(in_float64(x), 1); }
+
+CountNodes CountNodes::bell_shaped(const Expr& mean, const Expr& variance, const Expr& highest) {
+  // A step above 1 is at most σ / 2.25, which aliases e^-40 of the mass. The nodes reach 10σ each way.
+  constexpr int count = 96;
+  const Expr step = stop_gradient(floor(sqrt(variance) / 4.5) + 1);
+  const Expr first = relu(minimum(floor(mean) - count / 2.0 * step, highest - (count - 1) * step));
+  const Expr k = stop_gradient(first) + step * arange(0, count, 1, DType::float64);
+  return {stop_gradient(minimum(k, highest)), where(k <= highest, step, 0)};
+}
+
+CountNodes CountNodes::skewed(const Expr& low, const Expr& high) {
+  // The first nodes are consecutive counts. Around the `onset`, their gaps smoothly start to grow
+  // geometrically. That resolves a bell to rounding across up to 1e15 counts.
+  constexpr double count = 512, onset = 24, easing = 2.5;
+  const Expr first = stop_gradient(floor(relu(low))), u = arange(0, count, 1, DType::float64);
+  const Expr growth = stop_gradient(log1p(high - first)) / (count - 1 - onset);
+  const Expr stretch = exp(growth * (u - onset)), z = (u - onset) / easing;
+  return {first + u + stretch * ndtr(z),
+          1 + stretch * (growth * ndtr(z) + exp(-square(z) / 2 - log_sqrt_two_pi) / easing)};
+}
+
+Expr bell_entropy(const Expr& summed, const Expr& variance, const Expr& skew) {
+  const Expr wide = in_float64(variance);
+  const Expr series = log(wide) / 2 + (0.5 + log_sqrt_two_pi) - in_float64(skew) / (12 * wide);
+  return where(wide > 1e8, series, summed);
+}
+
+}  // namespace variate
