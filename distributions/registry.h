@@ -42,8 +42,12 @@ class DistributionRegistry {
   /// earlier formula for the pair. A family's KL against itself can also stand among its own formulas.
   template <class P, class Q, class Formula>
   void add_kl(Formula formula) {
-    divergences_[{&P::definition(), &Q::definition()}] =
-        [formula](const Distribution& p, const Distribution& q) { return formula(*P::from(p), *Q::from(q)); };
+    add_kl(P::definition(), Q::definition(), [formula](const Distribution& p, const Distribution& q) {
+      return formula(*P::from(p), *Q::from(q));
+    });
+  }
+  void add_kl(const FamilyDefinition& p, const FamilyDefinition& q, Divergence formula) {
+    divergences_[{&p, &q}] = std::move(formula);
   }
   /// Null if none was added.
   const Divergence* find_kl(const FamilyDefinition& p, const FamilyDefinition& q) const;

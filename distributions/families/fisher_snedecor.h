@@ -1,0 +1,41 @@
+#pragma once
+
+#include "variate/distributions/family.h"
+#include "variate/distributions/standard_gamma.h"
+#include "variate/ops/gamma.h"
+#include "variate/ops/incomplete.h"
+
+namespace variate {
+
+/// x / (x + k) is Beta(df1 / 2, df2 / 2), for k = df2 / df1.
+struct FisherSnedecorLaw {
+  Expr df1, df2;
+  static constexpr auto name = "FisherSnedecor";
+  static constexpr auto support = nonnegative;
+  static constexpr std::array params{Param{"df1", &FisherSnedecorLaw::df1, positive},
+                                     Param{"df2", &FisherSnedecorLaw::df2, positive}};
+
+  Expr log_prob(const Expr& x) const {
+    const Expr total = x + k(), log_rest = log(k()) - log(total);
+    return log_beta_density(a(), b(), x / total, k() / total, log(x) - log(total), log_rest) +
+           (log_rest - log(total));
+  }
+  Expr log_cdf(const Expr& x) const { return log_betainc(a(), b(), x, k()); }
+  Expr log_survival_function(const Expr& x) const { return log_betainc(b(), a(), k(), x); }
+  Expr quantile(const Level& at) const { return exp(log(k()) + logit_beta_quantile(a(), b(), at)); }
+  Expr rsample(Noise& noise) const { return exp(log(k()) + logit_beta_rsample(noise, a(), b())); }
+  Expr mean() const { return where(df2 > 2, 1 + 2 / (df2 - 2), infinity); }
+  Expr mode() const { return where(df1 < 2, 0, (df1 - 2) / df1 / (1 + 2 / df2)); }
+  Expr variance() const {
+    return where(df2 > 4, 2 * square(mean()) * (1 + (df2 - 2) / df1) / (df2 - 4), infinity);
+  }
+  Expr entropy() const { return beta_entropy(a(), b()) + log(k()) + 2 * digamma_difference(b(), a()); }
+
+ private:
+  Expr a() const { return df1 / 2; }
+  Expr b() const { return df2 / 2; }
+  Expr k() const { return df2 / df1; }
+};
+using FisherSnedecor = Family<FisherSnedecorLaw>;
+
+}  // namespace variate

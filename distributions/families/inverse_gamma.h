@@ -1,0 +1,36 @@
+#pragma once
+
+#include "variate/distributions/family.h"
+#include "variate/distributions/standard_gamma.h"
+#include "variate/ops/gamma.h"
+#include "variate/ops/incomplete.h"
+
+namespace variate {
+
+/// 1 / x is Gamma(concentration, rate).
+struct InverseGammaLaw {
+  Expr concentration, rate;
+  static constexpr auto name = "InverseGamma";
+  static constexpr auto support = positive;
+  static constexpr std::array params{Param{"concentration", &InverseGammaLaw::concentration, positive},
+                                     Param{"rate", &InverseGammaLaw::rate, positive}};
+
+  Expr log_prob(const Expr& x) const {
+    const Expr log_y = log(rate) - log(x);
+    return log_gamma_density(concentration, rate / x, log_y) + (log_y - log(x));
+  }
+  Expr log_cdf(const Expr& x) const { return log_gammaincc(concentration, rate / x); }
+  Expr log_survival_function(const Expr& x) const { return log_gammainc(concentration, rate / x); }
+  Expr quantile(const Level& at) const { return rate / gamma_quantile(concentration, at.flipped()); }
+  Expr rsample(Noise& noise) const { return exp(log(rate) - log_gamma_rsample(noise, concentration)); }
+  Expr mean() const { return where(concentration > 1, rate / (concentration - 1), infinity); }
+  Expr mode() const { return rate / (concentration + 1); }
+  Expr stddev() const { return where(concentration > 2, mean() / sqrt(concentration - 2), infinity); }
+  Expr entropy() const { return gamma_entropy(concentration) - 2 * digamma(concentration) + log(rate); }
+  Expr kl_divergence(const InverseGammaLaw& q) const {
+    return gamma_kl(concentration, rate, q.concentration, q.rate);
+  }
+};
+using InverseGamma = Family<InverseGammaLaw>;
+
+}  // namespace variate

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "variate/distributions/families/beta.h"
+#include "variate/distributions/stable_forms.h"
+
+namespace variate {
+
+/// The survival function is (1 - x^a)^b, where a is concentration1 and b is concentration0.
+struct KumaraswamyLaw {
+  Expr concentration1, concentration0;
+  static constexpr auto name = "Kumaraswamy";
+  static constexpr auto support = unit_interval;
+  static constexpr std::array params{Param{"concentration1", &KumaraswamyLaw::concentration1, positive},
+                                     Param{"concentration0", &KumaraswamyLaw::concentration0, positive}};
+
+  Expr log_prob(const Expr& x) const {
+    const Expr powers = strong_multiply(a() - 1, log(x)) + strong_multiply(b() - 1, log_rest(x));
+    return where(isnan(x), x, (log(a()) + log(b())) + powers);
+  }
+  Expr cdf(const Expr& x) const { return -expm1(log_survival_function(x)); }
+  Expr log_cdf(const Expr& x) const {
+    return log_cdf_from_log_hazard(log(b()) + log_hazard(a() * log(x), log_rest(x)));
+  }
+  Expr log_survival_function(const Expr& x) const { return b() * log_rest(x); }
+  Expr quantile(const Level& at) const {
+    return exp(log_cdf_from_log_hazard(log_hazard(at.log_p, at.log_q) - log(b())) / a());
+  }
+  Expr rsample(Noise& noise) const { return exp(log1mexp(log(noise.uniform()) / b()) / a()); }
+  Expr mean() const { return exp(log_moment(1)); }
+  Expr mode() const {
+    return unit_interval_mode(a(), b(), pow((a() - 1) / ((a() - 1) + a() * (b() - 1)), 1 / a()));
+  }
+  Expr variance() const {
+    // log(E x² / (E x)²). The moments cancel when a is large, and the second differences when b is small.
+    const Expr u = 1 / a();
+    const Expr spread =
+        where(square(u) < b(), lgamma_second_difference(1.0, u) - lgamma_second_difference(1 + b(), u),
+              log_moment(2) - 2 * log_moment(1));
+    return exp(log_moment(2)) * -expm1(-spread);
+  }
+  Expr entropy() const {
+    return (1 - 1 / b()) + (1 - 1 / a()) * digamma_difference(1.0, b()) - log(a()) - log(b());
+  }
+
+ private:
+  const Expr& a() const { return concentration1; }
+  const Expr& b() const { return concentration0; }
+  /// log(1 - x^a).
+  Expr log_rest(const Expr& x) const { return where(x == 0, -power_at_zero(x, a()), log1mexp(a() * log(x))); }
+  /// E x^n is Γ(1 + u) Γ(1 + b) / Γ(1 + u + b) for u = n / a. The larger of u and b cancels on paper.
+  Expr log_moment(int n) const {
+    const Expr u = n / a(), small = where(u < b(), u, b()), large = where(u < b(), b(), u);
+    return lgamma1p(small) - lgamma_difference(1 + large, small);
+  }
+};
+using Kumaraswamy = Family<KumaraswamyLaw>;
+
+}  // namespace variate

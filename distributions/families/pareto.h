@@ -1,0 +1,33 @@
+#pragma once
+
+#include "variate/distributions/family.h"
+#include "variate/ops/gamma.h"
+
+namespace variate {
+
+struct ParetoLaw {
+  Expr scale, alpha;
+  static constexpr auto name = "Pareto";
+  static constexpr std::array params{Param{"scale", &ParetoLaw::scale, positive},
+                                     Param{"alpha", &ParetoLaw::alpha, positive}};
+  Support support() const { return at_least(scale); }
+
+  Expr log_prob(const Expr& x) const { return (log(alpha) - log(scale)) - (alpha + 1) * log_ratio(x); }
+  Expr log_survival_function(const Expr& x) const { return -alpha * log_ratio(x); }
+  Expr quantile(const Level& at) const { return scale * exp(at.log_q / -alpha); }
+  Expr rsample(Noise& noise) const { return scale * exp(log(noise.uniform()) / -alpha); }
+  Expr mean() const { return where(alpha > 1, scale + scale / (alpha - 1), infinity); }
+  Expr mode() const { return scale; }
+  Expr stddev() const { return where(alpha > 2, scale / (alpha - 1) * sqrt(1 + 2 / (alpha - 2)), infinity); }
+  Expr entropy() const { return log(scale) - log(alpha) + 1 + 1 / alpha; }
+  Expr kl_divergence(const ParetoLaw& q) const {
+    return where(scale < q.scale, infinity, q.alpha * q.log_ratio(scale) + deviance(alpha, q.alpha) / alpha);
+  }
+
+ private:
+  /// log(x / scale), with all its digits just above the scale.
+  Expr log_ratio(const Expr& x) const { return log1p((x - scale) / scale); }
+};
+using Pareto = Family<ParetoLaw>;
+
+}  // namespace variate
