@@ -28,6 +28,7 @@ Registry& op_registry() {
     register_reductions(builtins);
     register_shapes(builtins);
     register_statistics(builtins);
+    register_triangular(builtins);
     register_views(builtins);
     register_weighted_index(builtins);
     return builtins;

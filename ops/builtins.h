@@ -27,6 +27,7 @@ void register_normal_functions(Registry& registry);
 void register_reductions(Registry& registry);
 void register_shapes(Registry& registry);
 void register_statistics(Registry& registry);
+void register_triangular(Registry& registry);
 void register_views(Registry& registry);
 void register_weighted_index(Registry& registry);
 

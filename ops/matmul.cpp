@@ -1,12 +1,13 @@
 #include "variate/ops/matmul.h"
 
-#include <Eigen/Core>
+#include <cmath>
 
 #include "variate/core/fail.h"
 #include "variate/ops/arithmetic.h"
 #include "variate/ops/broadcasting.h"
 #include "variate/ops/builtins.h"
 #include "variate/ops/kinds.h"
+#include "variate/ops/matrix_kernels.h"
 #include "variate/ops/promotion.h"
 #include "variate/ops/reductions.h"
 #include "variate/ops/shapes.h"
@@ -14,6 +15,8 @@
 
 namespace variate {
 namespace {
+
+using kernels::MatrixView;
 
 constexpr auto product_attrs = "transpose_x transpose_y strong";
 
@@ -44,39 +47,39 @@ Type product_type(Types args, const Attrs& attrs) {
   return {args[0].dtype, f.batch + Shape{f.m, f.n}, args[0].weak && args[1].weak};
 }
 
+/// Sums a NaN of the product again, without the terms that have a factor of 0.
 template <class T>
-void multiply_matrices(const Factors& f, std::int64_t m, const T* x_data, const T* y_data, T* out_data) {
-  using Matrix = Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
-  Eigen::Map<Matrix> out(out_data, m, f.n);
-  const auto with_factor = [](const T* data, std::int64_t rows, std::int64_t columns, bool flip, auto use) {
-    if (flip) return use(Eigen::Map<const Matrix>(data, columns, rows).transpose());
-    return use(Eigen::Map<const Matrix>(data, rows, columns));
+T strong_entry(const MatrixView<const T>& x, const MatrixView<const T>& y, std::int64_t i, std::int64_t j) {
+  T total = 0;
+  for (std::int64_t l = 0; l < x.columns; ++l) {
+    if (x(i, l) != 0 && y(l, j) != 0) total += x(i, l) * y(l, j);
+  }
+  return total;
+}
+
+template <class T>
+void multiply_rows(const Factors& f, const RowsOp::Rows& rows) {
+  const auto factor = [&](int arg, std::int64_t height, std::int64_t width, bool flip) {
+    const T* data = reinterpret_cast<const T*>(rows.args[arg]);
+    return MatrixView<const T>::dense(data, flip ? width : height, flip ? height : width).transposed(flip);
   };
-  with_factor(x_data, m, f.k, f.flip_x, [&](const auto& x) {
-    with_factor(y_data, f.k, f.n, f.flip_y, [&](const auto& y) {
-      // Eigen packs its factors on the stack while they are this small, and on the heap past that.
-      constexpr std::int64_t tile = 128;
-      out.setZero();
-      for (std::int64_t i = 0; i < m; i += tile) {
-        for (std::int64_t j = 0; j < f.n; j += tile) {
-          for (std::int64_t l = 0; l < f.k; l += tile) {
-            const std::int64_t rows = std::min(tile, m - i), columns = std::min(tile, f.n - j),
-                               depth = std::min(tile, f.k - l);
-            out.block(i, j, rows, columns).noalias() +=
-                x.block(i, l, rows, depth) * y.block(l, j, depth, columns);
-          }
-        }
-      }
-      for (std::int64_t at = 0; f.strong && at < m * f.n; ++at) {
-        if (!std::isnan(out_data[at])) continue;
-        out_data[at] = 0;
-        for (std::int64_t l = 0; l < f.k; ++l) {
-          const T a = x(at / f.n, l), b = y(l, at % f.n);
-          if (a != 0 && b != 0) out_data[at] += a * b;
-        }
-      }
-    });
-  });
+  const std::int64_t m = f.by_rows() ? rows.count : f.m, count = f.by_rows() ? 1 : rows.count;
+  const std::int64_t x_size = m * f.k, y_size = f.shares_y ? 0 : f.k * f.n, size = m * f.n;
+  const MatrixView<const T> x = factor(0, m, f.k, f.flip_x), y = factor(1, f.k, f.n, f.flip_y);
+  const auto out = MatrixView<T>::dense(reinterpret_cast<T*>(rows.out), m, f.n);
+
+  if (kernels::is_small_factor(f.k, f.n)) {
+    kernels::multiply_small(out.data, x, y, count, f.shares_y);
+  } else {
+    std::fill_n(out.data, count * size, T{0});
+    for (std::int64_t i = 0; i < count; ++i)
+      kernels::add_product<T>(out.shifted(i * size), 1, x.shifted(i * x_size), y.shifted(i * y_size));
+  }
+  for (std::int64_t at = 0; f.strong && at < count * size; ++at) {
+    if (!std::isnan(out.data[at])) continue;
+    const std::int64_t i = at / size;
+    out.data[at] = strong_entry(x.shifted(i * x_size), y.shifted(i * y_size), at % size / f.n, at % f.n);
+  }
 }
 
 /// What the back end runs: x has the result's batch, and y has it too or is one matrix.
@@ -94,18 +97,9 @@ struct DenseProduct : RowsOp {
     return Factors(args, attrs).by_rows() ? 64 : 1;
   }
   Kernel kernel(Types args, const Type& result, const Attrs& attrs) const override {
-    const Factors f(args, attrs);
-    return result.dtype == DType::float32 ? kernel_for<float>(f) : kernel_for<double>(f);
-  }
-  template <class T>
-  static Kernel kernel_for(const Factors& f) {
-    return [f](const Rows& rows) {
-      const T *x = reinterpret_cast<const T*>(rows.args[0]), *y = reinterpret_cast<const T*>(rows.args[1]);
-      T* out = reinterpret_cast<T*>(rows.out);
-      const std::int64_t m = f.by_rows() ? rows.count : f.m, products = f.by_rows() ? 1 : rows.count;
-      for (std::int64_t i = 0; i < products; ++i) {
-        multiply_matrices(f, m, x + i * m * f.k, f.shares_y ? y : y + i * f.k * f.n, out + i * m * f.n);
-      }
+    const auto multiply = result.dtype == DType::float32 ? multiply_rows<float> : multiply_rows<double>;
+    return [multiply, f = Factors(args, attrs)](const Rows& rows) {
+      multiply(f, rows);
       return rows.count;
     };
   }
@@ -121,16 +115,30 @@ struct MatrixProduct : Op {
   Exprs grad(const Backward& b) const override {
     const Expr &x = b.arg(0), &y = b.arg(1), &g = b.g();
     const Factors f(arg_types(*b.y.node()), b.y->attrs);
+    const Expr x_slope = f.flip_y
+                             ? sum_like(f.flip_x ? strong_matmul(y, g, true, true) : strong_matmul(g, y), x)
+                         : f.flip_x ? sum_outer_like(y, g, x)
+                                    : sum_outer_like(g, y, x);
     return {
-        sum_like(f.flip_x ? strong_matmul(y, g, f.flip_y, true) : strong_matmul(g, y, false, !f.flip_y), x),
+        x_slope,
         sum_like(f.flip_y ? strong_matmul(g, x, true, f.flip_x) : strong_matmul(x, g, !f.flip_x, false), y)};
   }
 
   Expr lower(const Expr& node) const override {
     const Expr &x = node->args[0], &y = node->args[1];
     const Factors f(arg_types(*node.node()), node->attrs);
+    if (x.rank() == 2 && f.n == 1 && f.batch.size() > 1 && f.m > 1 && f.k > 1 && is_float(node.dtype())) {
+      // One matrix times many columns is those columns, as rows, times its transpose.
+      const Expr rows = reshape_like(y, shape_only(f.batch + Shape{f.k}));
+      const Expr z = build<DenseProduct>({rows, x}, {{"transpose_y", !f.flip_x}, {"strong", f.strong}});
+      return reshape_like(z, shape_only(node.shape()));
+    }
     // Products with a vector are sums of products, which fuse with their neighbours and read the matrix once.
-    if (f.m == 1 || f.n == 1 || f.k == 1 || !is_float(node.dtype())) return as_sum(f, x, y, node.shape());
+    // Many small matrices are the exception: their rows are too short for that.
+    const bool are_small =
+        f.batch.size() > 1 && f.m <= kernels::small_size && kernels::is_small_factor(f.k, f.n);
+    if (f.m == 1 || (f.n == 1 && !are_small) || f.k == 1 || !is_float(node.dtype()))
+      return as_sum(f, x, y, node.shape());
     const auto batched = [&](const Expr& z) { return broadcast_like(z, shape_only(f.batch + Shape{1, 1})); };
     return build<DenseProduct>({batched(x), f.shares_y ? y : batched(y)}, node->attrs);
   }
@@ -169,6 +177,14 @@ Expr matmul(const Expr& x, const Expr& y, bool transpose_x, bool transpose_y) {
 
 Expr strong_matmul(const Expr& x, const Expr& y, bool transpose_x, bool transpose_y) {
   return product(x, y, transpose_x, transpose_y, true);
+}
+
+Expr sum_outer_like(const Expr& x, const Expr& y, const Expr& like) {
+  const bool are_columns = like.rank() == 2 && x.rank() > 2 && x.shape().back() == 1 && x.rank() == y.rank();
+  // The last axis of the batch then serves as the inner dimension, and no outer product is formed.
+  return sum_like(
+      are_columns ? strong_matmul(squeeze(x, -1), squeeze(y, -1), true) : strong_matmul(x, y, false, true),
+      like);
 }
 
 void register_matmul(Registry& registry) {

@@ -10,5 +10,8 @@ Expr matmul(const Expr& x, const Expr& y, bool transpose_x = false, bool transpo
 
 /// The same for a gradient rule: a term with a factor of 0 is 0, even against infinity or NaN.
 Expr strong_matmul(const Expr& x, const Expr& y, bool transpose_x = false, bool transpose_y = false);
+/// The strong product x yᵀ, summed over the batch to the shape of `like`. If `like` is one matrix, x and y
+/// must have the same batch.
+Expr sum_outer_like(const Expr& x, const Expr& y, const Expr& like);
 
 }  // namespace variate
