@@ -54,6 +54,8 @@ Argument normalised(const Argument& argument, const ParamSpec& param, Validation
   };
   switch (param.kind) {
     case Slot::tensor:
+      if (param.constraint.takes_scalar && argument.tensor().rank() == 0)
+        return unsqueeze(argument.tensor(), 0);
       if (argument.tensor().rank() < param.constraint.event_rank) {
         fail("the shape is {}, expected a rank of {} or more", argument.tensor().shape(),
              param.constraint.event_rank);

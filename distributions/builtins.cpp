@@ -85,7 +85,10 @@ DistributionRegistry builtins() {
   register_continuous_divergences(registry);
   register_count_families(registry);
   register_elementary_families(registry);
+  register_multivariate_families(registry);
+  register_composite_transforms(registry);
   register_elementary_transforms(registry);
+  register_vector_transforms(registry);
   register_simplex_families(registry);
 
   return registry;

@@ -11,7 +11,10 @@ void register_continuous_divergences(DistributionRegistry& registry);
 void register_continuous_families(DistributionRegistry& registry);
 void register_count_families(DistributionRegistry& registry);
 void register_elementary_families(DistributionRegistry& registry);
+void register_multivariate_families(DistributionRegistry& registry);
+void register_composite_transforms(DistributionRegistry& registry);
 void register_elementary_transforms(DistributionRegistry& registry);
+void register_vector_transforms(DistributionRegistry& registry);
 void register_simplex_families(DistributionRegistry& registry);
 
 }  // namespace variate

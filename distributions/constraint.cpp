@@ -5,10 +5,10 @@
 #include <array>
 
 #include "variate/core/fail.h"
+#include "variate/distributions/matrices.h"
 #include "variate/distributions/registry.h"
 #include "variate/distributions/support.h"
 #include "variate/distributions/transforms/elementary.h"
-#include "variate/ops/views.h"
 
 namespace variate {
 namespace {
@@ -34,12 +34,21 @@ constexpr std::array named_constraints{&real,
                                        &logit_vector,
                                        &real_matrix,
                                        &positive_definite,
+                                       &invertible_lower_triangular,
                                        &lower_cholesky,
                                        &correlation_cholesky};
 
-void expect_square(const Expr& x) {
-  if (!may_equal(x.shape().back(), x.shape()[x.rank() - 2]))
-    fail("the shape is {}, expected square matrices", x.shape());
+/// Where x is lower triangular, with a diagonal that passes.
+Expr is_lower(const Expr& x, const Expr& passes) {
+  expect_square(x);
+  const Expr column = iota(x, -1), row = per_event(column, 1);
+  return row > column || where(row == column, passes, x == 0);
+}
+
+Transform transform_named(const char* name) {
+  const DistributionRegistry::Entry* entry = distribution_registry().find(name);
+  if (entry == nullptr) fail("unknown transform '{}'", name);
+  return (*entry)({}).transform();
 }
 
 Expr finite_end(double end) { return -infinity < end && end < infinity ? Expr(end) : Expr(); }
@@ -51,17 +60,15 @@ Expr sums_to_one(const Expr& x) { return abs(sum(x, -1, true) - 1) <= rounding; 
 Expr has_positive_entry(const Expr& x) { return max(x, -1, true) > 0; }
 Expr has_finite_entry(const Expr& x) { return max(x, -1, true) > -infinity; }
 
-Expr is_symmetric(const Expr& x) {
+/// The first element to fail is one that breaks the symmetry, or the first pivot that is not positive.
+Expr is_positive_definite(const Expr& x) {
   expect_square(x);
-  return abs(x - matrix_transpose(x)) <= rounding * max(abs(x), {-2, -1}, true);
+  const Expr is_symmetric = abs(x - matrix_transpose(x)) <= rounding * max(abs(x), {-2, -1}, true);
+  return is_symmetric && !isnan(cholesky_or_nan(x));
 }
 
-Expr is_cholesky_factor(const Expr& x) {
-  expect_square(x);
-  const Expr column = iota(x, -1), row = per_event(column, 1);
-  return row > column || where(row == column, x > 0, x == 0);
-}
-
+Expr is_invertible_lower(const Expr& x) { return is_lower(x, x != 0); }
+Expr is_cholesky_factor(const Expr& x) { return is_lower(x, x > 0); }
 Expr is_correlation_factor(const Expr& x) { return is_cholesky_factor(x) && sums_to_one(square(x)); }
 
 Expr Constraint::in_range(const Expr& x) const {
@@ -133,9 +140,9 @@ Transform Support::onto() const {
   if (discrete || (joint && kind.transform == nullptr))
     fail("no transform maps onto the set '{}'", kind.name);
   if (joint) {
-    const DistributionRegistry::Entry* entry = distribution_registry().find(kind.transform);
-    if (entry == nullptr) fail("unknown transform '{}'", kind.transform);
-    return (*entry)({}).transform();
+    const Transform first = transform_named(kind.transform);
+    return kind.second_transform == nullptr ? first
+                                            : ChainTransform({first, transform_named(kind.second_transform)});
   }
   if (low.defined() && high.defined())
     return ChainTransform({SigmoidTransform(), AffineTransform(low, high - low)});

@@ -26,6 +26,13 @@ struct Constraint {
     return wider;
   }
 
+  /// The same for a vector parameter that may also be one number for all its elements.
+  constexpr Constraint or_scalar() const {
+    Constraint wider = *this;
+    wider.takes_scalar = true;
+    return wider;
+  }
+
   const char* name = "";
   /// The range, in words that follow "expected".
   const char* expected = "finite";
@@ -36,8 +43,10 @@ struct Constraint {
   /// Gives a mask that broadcasts to x.
   Expr (*joint)(const Expr& x) = nullptr;
   const char* joint_expected = nullptr;
-  /// The name of the transform onto a set with a joint condition.
+  /// The name of the transform onto a set with a joint condition, and perhaps of a second that follows it.
   const char* transform = nullptr;
+  const char* second_transform = nullptr;
+  bool takes_scalar = false;
 };
 
 // The joint conditions. Those that ask for an equality allow for float32's rounding.
@@ -45,7 +54,8 @@ Expr is_nonzero(const Expr& x);
 Expr sums_to_one(const Expr& x);
 Expr has_positive_entry(const Expr& x);
 Expr has_finite_entry(const Expr& x);
-Expr is_symmetric(const Expr& x);
+Expr is_positive_definite(const Expr& x);
+Expr is_invertible_lower(const Expr& x);
 Expr is_cholesky_factor(const Expr& x);
 Expr is_correlation_factor(const Expr& x);
 
@@ -124,18 +134,23 @@ inline constexpr Constraint logit_vector{.name = "logit_vector",
                                          .transform = "ChainTransform"};
 
 inline constexpr Constraint real_matrix{.name = "real_matrix", .event_rank = 2};
-/// Only symmetry is tested here: it is `cholesky` that refuses a matrix that is not positive definite.
 inline constexpr Constraint positive_definite{.name = "positive_definite",
                                               .event_rank = 2,
-                                              .joint = is_symmetric,
-                                              .joint_expected = "a symmetric matrix",
-                                              .transform = "PositiveDefiniteTransform"};
+                                              .joint = is_positive_definite,
+                                              .joint_expected = "a symmetric, positive-definite matrix",
+                                              .transform = "PackedCholeskyTransform",
+                                              .second_transform = "CholeskyProductTransform"};
+inline constexpr Constraint invertible_lower_triangular{
+    .name = "invertible_lower_triangular",
+    .event_rank = 2,
+    .joint = is_invertible_lower,
+    .joint_expected = "a lower-triangular matrix with no 0 on its diagonal"};
 inline constexpr Constraint lower_cholesky{
     .name = "lower_cholesky",
     .event_rank = 2,
     .joint = is_cholesky_factor,
     .joint_expected = "a lower-triangular matrix with a positive diagonal",
-    .transform = "LowerCholeskyTransform"};
+    .transform = "PackedCholeskyTransform"};
 inline constexpr Constraint correlation_cholesky{.name = "correlation_cholesky",
                                                  .event_rank = 2,
                                                  .joint = is_correlation_factor,

@@ -2,6 +2,7 @@
 
 #include "variate/distributions/builtins.h"
 #include "variate/distributions/transforms/inline.h"
+#include "variate/distributions/transforms/scalar.h"
 
 namespace variate {
 namespace {
@@ -87,6 +88,7 @@ Expr ChainMap::linear(const Expr& difference) const {
 void register_elementary_transforms(DistributionRegistry& registry) {
   registry
       .add<ExpTransform, AffineTransform, SigmoidTransform, TanhTransform, ChainTransform, InlineTransform>();
+  registry.add<AbsTransform, PowerTransform, SoftplusTransform, CumulativeDistributionTransform>();
 }
 
 }  // namespace variate
