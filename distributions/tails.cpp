@@ -99,6 +99,10 @@ Expr State::log_prob_between(const Expr& low, const Expr& high) const {
   const Expr gap = inner - outer;
   Expr mass = where(outer == -infinity || gap > 0, -infinity, outer + log1mexp(gap));
 
+  if (support.kind.whole && has(Method::log_prob)) {
+    // Around a single count the tails may cancel, and its mass is known.
+    mass = where(floor(high) - floor(low) == 1, log_prob(floor(high)), mass);
+  }
   if (!support.discrete && has(Method::log_prob)) {
     // Over a sliver the tails cancel, but the density is nearly constant. The midpoint rule's error is about
     // sliver², and the difference's about a unit step over sliver: they are equal at this width.

@@ -7,7 +7,8 @@ namespace variate {
 
 Expr CategoricalLaw::beyond(const Expr& k) const {
   // The last class has no next one, and the base masks its tails.
-  return at_position(cumsum(classes.weights, -1, true), minimum(k + 1, size(classes.weights, -1) - 1));
+  const Expr last = cast(size(classes.weights, -1), DType::int64) - 1;
+  return at_position(cumsum(classes.weights, -1, true), minimum(k + 1, last));
 }
 
 Expr CategoricalLaw::log_prob_between(const Expr& low, const Expr& high) const {

@@ -8,9 +8,9 @@ namespace variate {
 Expr beside_nodes(const Expr& x) { return per_event(in_float64(x), 1); }
 
 CountNodes CountNodes::bell_shaped(const Expr& mean, const Expr& variance, const Expr& highest) {
-  // A step above 1 is at most σ / 2.25, which aliases e^-40 of the mass. The nodes reach 10σ each way.
-  constexpr int count = 96;
-  const Expr step = stop_gradient(floor(sqrt(variance) / 4.5) + 1);
+  // Steps of σ / 6 to σ / 3 alias less than rounding does, and the nodes reach 10σ each way.
+  constexpr int count = 128;
+  const Expr step = stop_gradient(floor(sqrt(variance) / 6) + 1);
   const Expr first = relu(minimum(floor(mean) - count / 2.0 * step, highest - (count - 1) * step));
   const Expr k = stop_gradient(first) + step * arange(0, count, 1, DType::float64);
   return {stop_gradient(minimum(k, highest)), where(k <= highest, step, 0)};
@@ -22,7 +22,7 @@ CountNodes CountNodes::skewed(const Expr& low, const Expr& high) {
   constexpr double count = 512, onset = 24, easing = 2.5;
   const Expr first = stop_gradient(floor(relu(low))), u = arange(0, count, 1, DType::float64);
   const Expr growth = stop_gradient(log1p(high - first)) / (count - 1 - onset);
-  const Expr stretch = exp(growth * (u - onset)), z = (u - onset) / easing;
+  const Expr stretch = where(u == 0, 0, exp(growth * (u - onset))), z = (u - onset) / easing;
   return {first + u + stretch * ndtr(z),
           1 + stretch * (growth * ndtr(z) + exp(-square(z) / 2 - log_sqrt_two_pi) / easing)};
 }

@@ -28,11 +28,13 @@ CountNodes nodes_of(const NegativeBinomialLaw& law) {
 }
 
 template <class Law>
-Expr summed_entropy(const Law& given) {
+Expr entropy_of_trials(const Law& given) {
   const Law law = law_beside_nodes(given);
   const CountNodes nodes = nodes_of(law);
   const Expr log_mass = law.log_prob(nodes.k);
-  return 0 - nodes.mean_of(log_mass, log_mass);
+  // Where the outcome is certain the slope is infinite, and comes from a count that has no mass yet.
+  return where(given.variance() == 0, in_float64(given.total_count * given.chance.entropy()),
+               -nodes.mean_of(log_mass, log_mass));
 }
 
 template <class Law>
@@ -60,16 +62,12 @@ Expr PoissonLaw::entropy() const {
   const Expr wide = beside_nodes(rate);
   const CountNodes nodes = CountNodes::bell_shaped(wide, wide);
   const Expr log_mass = log_poisson_mass(nodes.k, wide);
-  // At a rate of 0 the slope is infinite, and comes from a count that has no mass yet.
-  const Expr summed = where(rate == 0, -in_float64(xlogy(rate, rate)), -nodes.mean_of(log_mass, log_mass));
-  return bell_entropy(0 + summed, rate, 1.0);
+  const Expr summed = where(rate == 0, in_float64(xlogy(rate, rate)), nodes.mean_of(log_mass, log_mass));
+  return bell_entropy(0 - summed, rate, 1.0);
 }
 
 Expr BinomialLaw::entropy() const {
-  // One trial's entropy has the infinite slope at the ends.
-  const Expr summed =
-      where(variance() == 0, in_float64(total_count * chance.entropy()), summed_entropy(*this));
-  return bell_entropy(summed, variance(), square(chance.q - chance.p));
+  return bell_entropy(entropy_of_trials(*this), variance(), square(chance.q - chance.p));
 }
 
 Expr BinomialLaw::kl_divergence(const BinomialLaw& q) const {
@@ -90,12 +88,12 @@ Expr NegativeBinomialLaw::log_prob(const Expr& k) const {
   return where(k == 0, r * chance.log_q, same_value(stop_gradient(exact), textbook) - log(k + r));
 }
 
-Expr NegativeBinomialLaw::entropy() const { return summed_entropy(*this); }
+Expr NegativeBinomialLaw::entropy() const { return entropy_of_trials(*this); }
 
 Expr NegativeBinomialLaw::kl_divergence(const NegativeBinomialLaw& q) const {
-  Expr alike = in_float64(strong_multiply(total_count / chance.q, chance.kl_divergence(q.chance)));
-  if (same_expression(total_count, q.total_count)) return alike;
-  return summed_kl(*this, q);
+  // Counts that are merely equal need the sum, for the slope in each.
+  if (total_count.node() != q.total_count.node()) return summed_kl(*this, q);
+  return strong_multiply(total_count / chance.q, chance.kl_divergence(q.chance));
 }
 
 void register_count_families(DistributionRegistry& registry) {

@@ -25,7 +25,7 @@ struct GeometricLaw {
   Expr prob(const Expr& k) const { return exp_with_slope(log_prob(k), k == 1, chance.q); }
   /// Where p underflows, so does log q, and the cdf is (k + 1) p.
   Expr log_cdf(const Expr& k) const {
-    return where((k + 1) * chance.p < unit_step(k.dtype()), log1p(k) + chance.log_p,
+    return where(k == 0 || (k + 1) * chance.p < unit_step(k.dtype()), log1p(k) + chance.log_p,
                  log1mexp(log_survival_function(k)));
   }
   Expr cdf(const Expr& k) const { return where(k == 0, chance.p, -expm1(log_survival_function(k))); }

@@ -35,7 +35,8 @@ struct NegativeBinomialLaw {
     return where(total_count == 0, k - infinity, chance.log_race(k + 1, total_count));
   }
   Expr sample(Noise& noise) const {
-    return noise.poisson(where(total_count == 0, 0, noise.gamma(total_count) * chance.odds()));
+    const Expr rate = where(total_count == 0, 0, noise.gamma(total_count) * chance.odds());
+    return where(rate == infinity, rate, noise.poisson(rate));
   }
   Expr mean() const { return total_count * chance.odds(); }
   Expr mode() const { return floor(relu(total_count - 1) * chance.odds()); }

@@ -23,7 +23,9 @@ struct PoissonLaw {
   Expr mode() const { return floor(rate); }
   Expr variance() const { return rate; }
   Expr entropy() const;
-  Expr kl_divergence(const PoissonLaw& q) const { return deviance(rate, q.rate); }
+  Expr kl_divergence(const PoissonLaw& q) const {
+    return where(rate == 0 && q.rate == 0, q.rate, deviance(rate, q.rate));
+  }
 };
 using Poisson = Family<PoissonLaw>;
 
