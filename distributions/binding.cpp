@@ -93,13 +93,13 @@ Binding::Binding(const Schema& schema, const Arguments& arguments) : schema_(&sc
   at_place(schema.name, [&] {
     Arguments own = arguments;
     options_ = take_options(own.named, {});
-    arguments_ = match(schema, own);
+    given_ = match(schema, own);
     bind();
   });
 }
 
 Binding::Binding(const Schema& schema, std::vector<Argument> arguments, Options options)
-    : schema_(&schema), arguments_(std::move(arguments)), options_(std::move(options)) {
+    : schema_(&schema), given_(std::move(arguments)), options_(std::move(options)) {
   bind();
 }
 
@@ -112,7 +112,7 @@ Binding Binding::with(const NamedArguments& overrides) const {
     for (std::size_t i = 0; i < merged.size(); ++i) {
       const auto [first, last] = alternatives(*schema_, i);
       if (std::none_of(changed.data() + first, changed.data() + last, std::mem_fn(&Argument::is_set))) {
-        merged[i] = arguments_[i];
+        merged[i] = given_[i];
       }
     }
     return Binding(*schema_, std::move(merged), options);
@@ -122,10 +122,11 @@ Binding Binding::with(const NamedArguments& overrides) const {
 Binding Binding::with(Validation validation) const {
   Options options = options_;
   options.validation = validation;
-  return {*schema_, arguments_, options};
+  return {*schema_, given_, options};
 }
 
 void Binding::bind() {
+  arguments_ = given_;
   for (std::size_t i = 0; i < arguments_.size(); ++i) {
     if (!arguments_[i].is_set()) continue;
     const ParamSpec& param = schema_->params[i];

@@ -78,7 +78,8 @@ class Binding {
   std::size_t index_of(std::string_view name) const;
 
   const Schema* schema_;
-  std::vector<Argument> arguments_;
+  /// As given, which is what a copy starts from, and as the law holds them.
+  std::vector<Argument> given_, arguments_;
   Options options_;
   std::shared_ptr<void> law_;
   Expr like_, valid_;

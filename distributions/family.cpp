@@ -17,7 +17,9 @@ Divergence find_divergence(const Distribution& p, const Distribution& q) {
       if (const auto* formula = distribution_registry().find_kl(family, second->family())) {
         return [=] { return (*formula)(*first, *second); };
       }
-      if (&family == &second->family() && family.kl_divergence != nullptr) {
+      if (&family != &second->family() || family.kl_divergence == nullptr) continue;
+      if (family.has_kl_with == nullptr ||
+          family.has_kl_with(first->binding().law(), second->binding().law())) {
         return [=] { return first->family().kl_divergence(first->binding().law(), second->binding().law()); };
       }
     }

@@ -30,6 +30,7 @@ struct FamilyDefinition {
   Statistic mean{}, variance{}, stddev{}, mode{}, entropy{}, covariance{};
   Formula<Expr, Noise&> sample{}, rsample{};
   Formula<Expr, const void*> kl_divergence{};
+  Formula<bool, const void*> has_kl_with{};
 };
 
 template <class Law>
@@ -63,6 +64,11 @@ FamilyDefinition define_family() {
   if constexpr (requires(const Law& law) { law.kl_divergence(law); }) {
     family.kl_divergence = [](const void* p, const void* q) -> Expr {
       return static_cast<const Law*>(p)->kl_divergence(*static_cast<const Law*>(q));
+    };
+  }
+  if constexpr (requires(const Law& law) { law.has_kl_with(law); }) {
+    family.has_kl_with = [](const void* p, const void* q) {
+      return static_cast<const Law*>(p)->has_kl_with(*static_cast<const Law*>(q));
     };
   }
   return family;

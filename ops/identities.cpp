@@ -48,6 +48,11 @@ Expr simplify_subtract(const Expr& node, const Expr& x, const Expr& y) {
   return inner.defined() ? x + inner : node;
 }
 
+bool is_power_of_two(const Expr& x) {
+  int exponent = 0;
+  return std::abs(std::frexp(number(x), &exponent)) == 0.5 && std::abs(exponent) < 100;
+}
+
 Expr simplify_product(const Expr& node, const Expr& x, const Expr& y) {
   if (out_of_order(x, y)) return node->op.apply({y, x});
   if (number(y) == 1) return x;
@@ -55,6 +60,11 @@ Expr simplify_product(const Expr& node, const Expr& x, const Expr& y) {
   if (is<op::StrongMultiply>(node)) {
     if (number(y) == 0) return y;
     if (is_ordinary_number(y) || x.node() == y.node()) return x * y;
+  }
+  // Halving and then doubling, as the slope of -z² / 2 does, is exact and cannot overflow.
+  if (is<op::Multiply>(x) && is_power_of_two(y) && std::abs(number(y)) > 1 &&
+      std::abs(number(x->args[1]) * number(y)) == 1) {
+    return x->args[0] * (x->args[1] * y);
   }
   return hoist_negation(node, x, y);
 }
@@ -65,8 +75,7 @@ Expr simplify_quotient(const Expr& node, const Expr& x, const Expr& y) {
     if (is_ordinary_number(x) || is_ordinary_number(y)) return x / y;
   }
   // Multiplying by the reciprocal rounds twice, so x / x could miss 1; for a power of two it is exact.
-  int exponent = 0;
-  if (std::abs(std::frexp(number(y), &exponent)) == 0.5 && std::abs(exponent) < 100) return x * reciprocal(y);
+  if (is_power_of_two(y)) return x * reciprocal(y);
   return hoist_negation(node, x, y);
 }
 

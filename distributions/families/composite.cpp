@@ -7,6 +7,10 @@
 
 namespace variate {
 
+Distribution IndependentLaw::part_against(const IndependentLaw& other) const {
+  return rank <= other.rank ? base : Independent(base, rank - other.rank);
+}
+
 void register_composite_families(DistributionRegistry& registry) {
   registry.add<Independent, TransformedDistribution, MixtureSameFamily, Truncated, TruncatedNormal>();
 }

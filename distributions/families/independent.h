@@ -35,19 +35,17 @@ struct IndependentLaw {
   Expr stddev() const { return base.stddev(); }
   Expr covariance() const { return rank == 0 ? base.covariance() : diagonal_matrix(base.variance()); }
   Expr entropy() const { return sum_event(base.entropy(), rank); }
+  bool has_kl_with(const IndependentLaw& q) const {
+    return has_kl_divergence(part_against(q), q.part_against(*this));
+  }
   Expr kl_divergence(const IndependentLaw& q) const {
-    // With equal event shapes, the larger rank can give its surplus to its base.
-    const int shared = std::min(rank, q.rank);
-    return sum_event(parts(rank - shared).kl_divergence(q.parts(q.rank - shared)), shared);
+    return sum_event(part_against(q).kl_divergence(q.part_against(*this)), std::min(rank, q.rank));
   }
 
  private:
-  Distribution parts(int surplus) const;
+  /// The base, with any axes that this reinterprets beyond those that `other` does.
+  Distribution part_against(const IndependentLaw& other) const;
 };
 using Independent = Family<IndependentLaw>;
-
-inline Distribution IndependentLaw::parts(int surplus) const {
-  return surplus == 0 ? base : Independent(base, surplus);
-}
 
 }  // namespace variate

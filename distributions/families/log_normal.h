@@ -1,7 +1,6 @@
 #pragma once
 
 #include "variate/distributions/families/normal.h"
-#include "variate/distributions/families/transformed.h"
 
 namespace variate {
 
@@ -12,7 +11,8 @@ struct LogNormalLaw {
   static constexpr std::array params{Param{"loc", &LogNormalLaw::loc, real},
                                      Param{"scale", &LogNormalLaw::scale, positive}};
 
-  Distribution equivalent() const { return TransformedDistribution(Normal(loc, scale), {ExpTransform()}); }
+  /// TransformedDistribution(Normal(loc, scale), {ExpTransform()}).
+  Distribution equivalent() const;
   Expr mean() const { return exp(loc + square(scale) / 2); }
   Expr mode() const { return exp(loc - square(scale)); }
   /// (e^s² - 1) e^(2 loc + s²), with all the growth in one exponent, which overflows only if the result does.

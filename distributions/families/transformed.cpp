@@ -57,6 +57,9 @@ struct RepeatedLaw {
     return rank() == 0 ? base.covariance() : diagonal_matrix(widened(per_event(base.variance(), 1), like()));
   }
   Expr entropy() const { return event_shape.size() * base.entropy(); }
+  bool has_kl_with(const RepeatedLaw& q) const {
+    return rank() == q.rank() && has_kl_divergence(base, q.base);
+  }
   Expr kl_divergence(const RepeatedLaw& q) const { return event_shape.size() * base.kl_divergence(q.base); }
 
  private:
@@ -211,11 +214,10 @@ Expr TransformedLaw::entropy() const {
   return source_.entropy() + sum_event(chain_.forward_log_det_jacobian(anywhere), outer_rank());
 }
 
-Expr TransformedLaw::kl_divergence(const TransformedLaw& q) const {
-  if (!std::ranges::equal(steps_of(chain_), steps_of(q.chain_), std::mem_fn(&Transform::same_as)))
-    fail("the transforms differ");
-  if (!chain_.is_bijective()) fail("the transforms are not one-to-one");
-  return source_.kl_divergence(q.source_);
+bool TransformedLaw::has_kl_with(const TransformedLaw& q) const {
+  return chain_.is_bijective() &&
+         std::ranges::equal(steps_of(chain_), steps_of(q.chain_), std::mem_fn(&Transform::same_as)) &&
+         has_kl_divergence(source_, q.source_);
 }
 
 }  // namespace variate

@@ -36,7 +36,8 @@ struct TransformedLaw {
   Expr stddev() const { return abs(chain_.linear(source_.stddev())); }
   Expr covariance() const;
   Expr entropy() const;
-  Expr kl_divergence(const TransformedLaw& q) const;
+  bool has_kl_with(const TransformedLaw& q) const;
+  Expr kl_divergence(const TransformedLaw& q) const { return source_.kl_divergence(q.source_); }
 
  private:
   Noise& for_source(Noise& noise) const;

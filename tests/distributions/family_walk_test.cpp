@@ -10,28 +10,7 @@ namespace {
 
 constexpr std::int64_t draw_count = 20'000;
 
-void for_each_family(const std::function<void(const FamilyRow&, const Distribution&)>& test) {
-  for (const FamilyRow& row : family_rows()) {
-    const Distribution d = row.make(constants(row.params));
-    INFO(std::string(d.name()), ", row ", &row - family_rows().data());
-    CHECK_NOTHROW(test(row, d));
-  }
-}
-
-void for_each_with(Method method, const std::function<void(const FamilyRow&, const Distribution&)>& test) {
-  for_each_family([&](const FamilyRow& row, const Distribution& d) {
-    if (d.has(method)) test(row, d);
-  });
-}
-
 Expr draws_of(const Distribution& d, std::int64_t count) { return d.sample({count}, 1).eval(); }
-
-/// The numbers along a first axis, in front of the batch.
-Expr before_batch(const Numbers& values, const Distribution& d) {
-  return per_event(values, d.batch_shape().rank());
-}
-
-Expr levels(const Distribution& d) { return before_batch({0.013, 0.11, 0.37, 0.52, 0.83, 0.991}, d); }
 
 /// Every method that the family has, by name.
 std::map<std::string, Expr> every_method(const Distribution& d, const Expr& x) {
@@ -187,7 +166,7 @@ TEST_CASE("the quantile inverts the cdf, from either end") {
 }
 
 TEST_CASE("draws lie in the support, and follow the cdf and the moments") {
-  for_each_family([](const FamilyRow&, const Distribution& d) {
+  for_each_family([](const FamilyRow& row, const Distribution& d) {
     for (const bool reparameterized : {false, true}) {
       if (reparameterized && !d.has(Method::rsample)) continue;
       const Expr x = (reparameterized ? d.rsample({draw_count}, 2) : d.sample({draw_count}, 1)).eval();
@@ -197,7 +176,7 @@ TEST_CASE("draws lie in the support, and follow the cdf and the moments") {
         CHECK(averages(unsqueeze(x, 1) <= cuts, d.cdf(cuts)));
       }
       if (d.has(Method::entropy)) CHECK(averages(-d.log_prob(x), d.entropy()));
-      if (!d.has(Method::mean)) continue;
+      if (!d.has(Method::mean) || row.circular) continue;
       const Expr centred = x - d.mean();
       CHECK(averages(x, d.mean()));
       if (d.has(Method::variance)) {
@@ -243,7 +222,7 @@ TEST_CASE("the gradients of draws are those of the moments") {
     Exprs surprises;
     if (d.has(Method::cdf)) surprises.push_back(d.cdf(x) - 0.5);
     if (d.has(Method::entropy)) surprises.push_back(d.log_prob(x) + d.entropy());
-    if (d.has(Method::variance) && all(isfinite(d.variance())).eval().item<bool>())
+    if (!row.circular && d.has(Method::variance) && all(isfinite(d.variance())).eval().item<bool>())
       surprises.push_back(weights * (x - d.mean()));
     for (const Expr& surprise : surprises) {
       for (const Expr& param : params) {
@@ -261,8 +240,7 @@ TEST_CASE("a family's KL against itself is the mean log ratio") {
     Exprs params = constants(row.params);
     for (Expr& param : params) param = param * 0.9;
     const Distribution q = row.make(params);
-    // Families built from others have a KL only for some of their parts.
-    if (!has_kl_divergence(p, q) || error_of([&] { kl_divergence(p, q); }) != "no error") return;
+    if (!has_kl_divergence(p, q)) return;
     const Expr x = draws_of(p, draw_count), ratio = p.log_prob(x) - q.log_prob(x), kl = kl_divergence(p, q);
     CHECK(close_to(kl_divergence(p, p), 0, 1e-12));
     CHECK(averages(where(isfinite(kl), ratio, 0), kl));

@@ -61,6 +61,8 @@ TEST_CASE("parameters can be left unset, given per call, and overridden") {
   CHECK(d.sample({4}, {}, {{"loc", Numbers{0, 1}}}).shape() == Shape{4, 2});
   CHECK(holds(d.cross_entropy("Laplace", {3, 2}), {}, {1 - 2 * log_half}));
 
+  CHECK(Laplace(std::vector{0.0F}, 2).mean({{"loc", Numbers{1}}}).dtype() == DType::float64);
+
   CHECK(holds(Decay(2).copy({{"lifetime", 4}}).stddev(), {}, {4}));
   CHECK(error_of([] { Decay().stddev(); }) == "Decay: parameter 'rate' or 'lifetime' is missing");
   CHECK(error_of([] { Decay(2, {"lifetime", 4}); }) == "Decay: got both 'rate' and 'lifetime', expected one");

@@ -122,6 +122,8 @@ TEST_CASE("LogNormal is a Normal through exp") {
   CHECK((*plain)->transforms.at(0).same_as(ExpTransform()));
   const TransformedDistribution other(Normal(0.5, 2), {ExpTransform()});
   CHECK(holds(kl_divergence(LogNormal(0, 1), other), {}, {0.34939718055994531}));
+  CHECK(error_of([] { TransformedDistribution::from(LogNormal(0, -1))->cdf(1).eval(); }) ==
+        "Normal: scale is -1, expected positive");
   CHECK_FALSE(Normal::from(other).has_value());
 }
 

@@ -105,8 +105,9 @@ TEST_CASE("KL passes through equal transforms and sums over the event once") {
   CHECK(close_to(kl_divergence(through(p, 3), through(q, 3)), sum(kl_divergence(p, q), -1), 1e-14));
   CHECK(close_to(kl_divergence(Independent(p, 2), Independent(Independent(q, 1), 1)),
                  sum(kl_divergence(p, q)), 1e-14));
-  CHECK(error_of([&] { kl_divergence(through(p, 3), through(q, 4)); }) ==
-        "KL(TransformedDistribution, TransformedDistribution): the transforms differ");
+  CHECK(
+      error_of([&] { kl_divergence(through(p, 3), through(q, 4)); }) ==
+      "KL(TransformedDistribution, TransformedDistribution): no formula is known; add one with register_kl");
   CHECK(error_of([&] { kl_divergence(Independent(p, 1), Independent(q, 2)); }) ==
         "KL(Independent, Independent): the event shapes [3] and [2, 3] differ");
 }

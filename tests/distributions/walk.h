@@ -63,4 +63,26 @@ inline bool slopes_match(const std::vector<Tensor>& params, const std::function<
   return all_match;
 }
 
+inline void for_each_family(const std::function<void(const FamilyRow&, const Distribution&)>& test) {
+  for (const FamilyRow& row : family_rows()) {
+    const Distribution d = row.make(constants(row.params));
+    INFO(std::string(d.name()), ", row ", &row - family_rows().data());
+    CHECK_NOTHROW(test(row, d));
+  }
+}
+
+inline void for_each_with(Method method,
+                          const std::function<void(const FamilyRow&, const Distribution&)>& test) {
+  for_each_family([&](const FamilyRow& row, const Distribution& d) {
+    if (d.has(method)) test(row, d);
+  });
+}
+
+/// The numbers along a first axis, in front of the batch.
+inline Expr before_batch(const Numbers& values, const Distribution& d) {
+  return per_event(values, d.batch_shape().rank());
+}
+
+inline Expr levels(const Distribution& d) { return before_batch({0.013, 0.11, 0.37, 0.52, 0.83, 0.991}, d); }
+
 }  // namespace variate::test

@@ -31,6 +31,18 @@ const FamilyRows families{
      [](const Exprs& p) { return Truncated(Cauchy(p[0], p[1]), p[2], infinity); }},
     {{number(0.5), number(0.8), number(3)},
      [](const Exprs& p) { return Truncated(LogNormal(p[0], p[1]), -1, p[2]); }},
+    {{numbers({0.3, -1, 0.5}), locs, scales},
+     [](const Exprs& p) { return MixtureSameFamily(Categorical(p[0]), Normal(p[1], p[2])); }},
+    {{numbers({1, 2, 3, 3, 1, 1}, {2, 3}), locs},
+     [](const Exprs& p) {
+       return MixtureSameFamily(Categorical({"probs", p[0]}), LogNormal(p[1] / 4, 0.3));
+     }},
+    {{numbers({0.3, -1}), numbers({0, 1, 2, -1, 0.5, 4}, {2, 3}), scales},
+     [](const Exprs& p) { return MixtureSameFamily(Categorical(p[0]), Independent(Normal(p[1], p[2]), 1)); }},
+    {{numbers({0.3, -1, 0.5}), locs, number(-1)},
+     [](const Exprs& p) {
+       return Truncated(MixtureSameFamily(Categorical(p[0]), Normal(p[1], 1)), p[2], 4);
+     }},
 };
 
 }  // namespace
