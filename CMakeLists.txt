@@ -42,14 +42,12 @@ target_link_libraries(variate PUBLIC variate_headers PRIVATE fmt::fmt TBB::tbb T
 foreach(layer IN LISTS VARIATE_LAYERS)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/executor/cpu/simd/")
-  if(sources)
-    add_library(variate_${layer} OBJECT ${sources})
-    target_link_libraries(variate_${layer} PUBLIC
-      variate_headers fmt::fmt TBB::tbb TBB::tbbmalloc Eigen3::Eigen nlohmann_json::nlohmann_json)
-    # These layers build graphs and plans, where -O3 buys nothing and takes longer.
-    target_compile_options(variate_${layer} PRIVATE $<$<CONFIG:Release>:-O2>)
-    target_sources(variate PRIVATE $<TARGET_OBJECTS:variate_${layer}>)
-  endif()
+  add_library(variate_${layer} OBJECT ${sources})
+  target_link_libraries(variate_${layer} PUBLIC
+    variate_headers fmt::fmt TBB::tbb TBB::tbbmalloc Eigen3::Eigen nlohmann_json::nlohmann_json)
+  # These layers build graphs and plans, where -O3 buys nothing and takes longer.
+  target_compile_options(variate_${layer} PRIVATE $<$<CONFIG:Release>:-O2>)
+  target_sources(variate PRIVATE $<TARGET_OBJECTS:variate_${layer}>)
 endforeach()
 
 include(cmake/kernels.cmake)

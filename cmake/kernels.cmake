@@ -9,12 +9,10 @@ set(avx512_flags -mavx512f -mavx512dq -mavx512bw -mavx512vl -mavx512cd -mfma)
 
 file(GLOB kernel_sources CONFIGURE_DEPENDS executor/cpu/simd/*.cpp)
 foreach(isa IN LISTS VARIATE_INSTRUCTION_SETS)
-  if(kernel_sources)
   add_library(variate_${isa} OBJECT ${kernel_sources})
   target_link_libraries(variate_${isa} PRIVATE variate_headers xsimd)
   target_compile_definitions(variate_${isa} PRIVATE VARIATE_ISA=${isa})
   # Optimised in every build type: a shared template left out of line could be linked into baseline code.
   target_compile_options(variate_${isa} PRIVATE ${${isa}_flags} -O2 -fopenmp-simd -Wno-psabi)
   target_sources(variate PRIVATE $<TARGET_OBJECTS:variate_${isa}>)
-  endif()
 endforeach()

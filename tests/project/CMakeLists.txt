@@ -19,11 +19,9 @@ endif()
 # Sanitizers add symbols of their own, and do not run under an emulator.
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   foreach(isa IN LISTS VARIATE_INSTRUCTION_SETS)
-    if(TARGET variate_${isa})
     add_test(NAME kernel_symbols_${isa}
              COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_symbols.sh ${isa} $<TARGET_OBJECTS:variate_${isa}>
              COMMAND_EXPAND_LISTS)
-    endif()
   endforeach()
   if(VARIATE_BUILD_TOOLS AND "sse2" IN_LIST VARIATE_INSTRUCTION_SETS)
     add_test(NAME oldest_x86_64
