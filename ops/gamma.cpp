@@ -1,9 +1,13 @@
 #include "variate/ops/gamma.h"
 
+#include "variate/core/autodiff.h"
+#include "variate/ops/arithmetic.h"
+#include "variate/ops/broadcasting.h"
 #include "variate/ops/builtins.h"
 #include "variate/ops/define_elementwise.h"
 #include "variate/ops/elementary.h"
 #include "variate/ops/gamma_ops.h"
+#include "variate/ops/promotion.h"
 
 namespace variate {
 
@@ -39,9 +43,19 @@ Expr log_beta_density(const Expr& a, const Expr& b, const Expr& x, const Expr& y
 // Two gamma variables, given that their sum is n. Any n will do, and a + b puts all three near their modes.
 Expr log_beta_density(const Expr& a, const Expr& b, const Expr& x, const Expr& y, const Expr& log_x,
                       const Expr& log_y) {
-  const Expr n = stop_gradient(a + b), log_n = log(n);
-  return log_gamma_density(a, n * x, log_n + log_x) + log_gamma_density(b, n * y, log_n + log_y) +
-         (log_n - log_gamma_density(a + b, n, log_n));
+  const Expr n = a + b, log_n = log(n);
+  const Expr value = log_gamma_density(a, n * x, log_n + log_x) + log_gamma_density(b, n * y, log_n + log_y) +
+                     (log_n - log_gamma_density(n, n, log_n));
+  // The three terms' slopes would cancel, so the slopes come from the plain form.
+  const auto rise = [&](const Expr& own, const Expr& other) {  // ψ(n) - ψ(own)
+    return log1p(other / own) + (digamma_minus_log(n) - digamma_minus_log(own));
+  };
+  return custom_gradient(value, {a, b, log_x, log_y}, [&](const Expr& g, const Expr& /*value*/) {
+    const auto to = [&](const Expr& input, const Expr& slope) {
+      return convert(sum_like(strong_multiply(g, slope), input), input.type());
+    };
+    return Exprs{to(a, log_x + rise(a, b)), to(b, log_y + rise(b, a)), to(log_x, a - 1), to(log_y, b - 1)};
+  });
 }
 
 Expr log_binomial_mass(const Expr& k, const Expr& n, const Expr& p, const Expr& q) {

@@ -14,15 +14,16 @@ Expr fall(const Expr& t) { return where(t > 0, -t, t); }
 /// The integral of e^(fall x) from 0 to 1, which is 1 over the peak's density.
 Expr area(const Expr& t) { return expm1_over(fall(t), 1.0); }
 
-/// The log mass of the piece of length `near` that starts at 0. `far` is 1 - near.
-Expr log_piece(const Expr& t, const Expr& near, const Expr& far) {
-  return log(expm1_over(fall(t), near) / area(t)) - where(t > 0, t * far, 0);
-}
+/// The mass within this distance of the peak.
+Expr share(const Expr& t, const Expr& length) { return expm1_over(fall(t), length) / area(t); }
 
-/// The same, from the other piece where that is the smaller.
+/// How much less log mass a piece has at 0 than at the peak, if it ends `far` from 1.
+Expr lag(const Expr& t, const Expr& far) { return where(t > 0, t * far, 0); }
+
+/// The log mass from 0 to `near`, where `far` is 1 - near.
 Expr log_below(const Expr& t, const Expr& near, const Expr& far) {
-  const Expr log_above = log_piece(-t, far, near);
-  return where(log_above < -ln2, log1mexp(log_above), log_piece(t, near, far));
+  const Expr above = share(-t, far) * exp(-lag(-t, near));
+  return where(above < 0.5, log1p(-above), log(share(t, near)) - lag(t, far));
 }
 
 /// Beyond this |t| the moments' closed forms do not cancel.

@@ -16,9 +16,13 @@ struct FisherSnedecorLaw {
                                      Param{"df2", &FisherSnedecorLaw::df2, positive}};
 
   Expr log_prob(const Expr& x) const {
-    const Expr total = x + k(), log_rest = log(k()) - log(total);
-    return log_beta_density(a(), b(), x / total, k() / total, log(x) - log(total), log_rest) +
-           (log_rest - log(total));
+    // The larger share's logarithm is close to 0, and would lose its digits as a difference of two.
+    const Expr is_low = x < k(), log_odds = log(x) - log(k()),
+               log_larger = -log1p(where(is_low, x / k(), k() / x));
+    const Expr log_share = log_larger + where(is_low, log_odds, 0),
+               log_rest = log_larger - where(is_low, 0, log_odds);
+    return log_beta_density(a(), b(), x / (x + k()), k() / (x + k()), log_share, log_rest) +
+           (2 * log_rest - log(k()));
   }
   Expr log_cdf(const Expr& x) const { return log_betainc(a(), b(), x, k()); }
   Expr log_survival_function(const Expr& x) const { return log_betainc(b(), a(), k(), x); }

@@ -17,9 +17,9 @@ struct KumaraswamyLaw {
     const Expr powers = strong_multiply(a() - 1, log(x)) + strong_multiply(b() - 1, log_rest(x));
     return where(isnan(x), x, (log(a()) + log(b())) + powers);
   }
-  Expr cdf(const Expr& x) const { return -expm1(log_survival_function(x)); }
   Expr log_cdf(const Expr& x) const {
-    return log_cdf_from_log_hazard(log(b()) + log_hazard(a() * log(x), log_rest(x)));
+    return where(x == 1, -power_at_zero(a() * (1 - x), b()),
+                 log_cdf_from_log_hazard(log(b()) + log_hazard(a() * log(x), log_rest(x))));
   }
   Expr log_survival_function(const Expr& x) const { return b() * log_rest(x); }
   Expr quantile(const Level& at) const {

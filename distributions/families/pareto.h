@@ -26,7 +26,10 @@ struct ParetoLaw {
 
  private:
   /// log(x / scale), with all its digits just above the scale.
-  Expr log_ratio(const Expr& x) const { return log1p((x - scale) / scale); }
+  Expr log_ratio(const Expr& x) const {
+    const Expr excess = (x - scale) / scale;
+    return where(excess == infinity, log(x) - log(scale), log1p(excess));
+  }
 };
 using Pareto = Family<ParetoLaw>;
 

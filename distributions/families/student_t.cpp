@@ -2,7 +2,8 @@
 
 #include "variate/distributions/families/student_t.h"
 
-#include "variate/core/primitives.h"
+#include <cmath>
+
 #include "variate/distributions/stable_forms.h"
 #include "variate/distributions/standard_gamma.h"
 #include "variate/ops/gamma.h"
@@ -24,9 +25,10 @@ Expr StudentTLaw::log_prob(const Expr& x) const {
 }
 
 Expr StudentTLaw::log_below(const Expr& z) const {
-  // Only the ratio of df to z² counts, and z² itself could overflow.
-  const Expr unit = stop_gradient(clip(abs(z), 1, largest_finite(z.dtype())));
-  const Expr log_beyond = log_betainc(df / 2, 0.5, df / unit, z * (z / unit)) - ln2;
+  // Beyond this distance z² could overflow, and the tail is a pure power.
+  const double far = std::pow(largest_finite(z.dtype()), 0.4);
+  const Expr near = minimum(abs(z), far), excess = maximum(abs(z) / far, 1);
+  const Expr log_beyond = log_betainc(df / 2, 0.5, df, square(near)) - df * log(excess) - ln2;
   return where(is_on_peak(z), log(0.5 + z * exp(log_peak())), where(z < 0, log_beyond, log1mexp(log_beyond)));
 }
 

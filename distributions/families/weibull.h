@@ -12,9 +12,12 @@ struct WeibullLaw {
                                      Param{"concentration", &WeibullLaw::concentration, positive}};
 
   Expr log_prob(const Expr& x) const {
-    return (log(concentration) - log(scale)) + strong_multiply(concentration - 1, log(x / scale)) - hazard(x);
+    return (log(concentration) - log(scale)) + strong_multiply(concentration - 1, log_quotient(x, scale)) -
+           hazard(x);
   }
-  Expr log_cdf(const Expr& x) const { return log_cdf_from_log_hazard(concentration * log(x / scale)); }
+  Expr log_cdf(const Expr& x) const {
+    return log_cdf_from_log_hazard(concentration * log_quotient(x, scale));
+  }
   Expr cdf(const Expr& x) const { return -expm1(-hazard(x)); }
   Expr log_survival_function(const Expr& x) const { return -hazard(x); }
   Expr quantile(const Level& at) const { return scale * exp(log_hazard(at.log_p, at.log_q) / concentration); }
@@ -33,14 +36,15 @@ struct WeibullLaw {
   }
   /// -log(x / q.scale) is a Gumbel variable under both.
   Expr kl_divergence(const WeibullLaw& q) const {
-    return GumbelLaw{log(q.scale / scale), 1 / concentration}.kl_divergence({0.0, 1 / q.concentration});
+    return GumbelLaw{log_quotient(q.scale, scale), 1 / concentration}.kl_divergence(
+        {0.0, 1 / q.concentration});
   }
 
  private:
   /// The cumulative hazard, (x / scale)^concentration.
   Expr hazard(const Expr& x) const {
-    const Expr z = x / scale;
-    return where(z == 0, power_at_zero(z, concentration), exp(concentration * log(z)));
+    return where(x == 0, power_at_zero(x / scale, concentration),
+                 exp(concentration * log_quotient(x, scale)));
   }
 };
 using Weibull = Family<WeibullLaw>;

@@ -24,6 +24,8 @@ struct FamilyRow {
   std::function<Distribution(const Exprs& p)> make;
   /// `rsample` is biased on purpose, as a straight-through draw is.
   bool biased_gradient = false;
+  /// The mean and the variance are those of an angle, not averages of the draws.
+  bool circular = false;
 };
 
 /// A transform, and points inside its domain: a few events along a first axis.
