@@ -80,12 +80,12 @@ Expr kl_divergence(const Distribution& p, const Distribution& q) {
   const std::string place = fmt::format("KL({}, {})", p.name(), q.name());
   const Shape event = p.event_shape(), other = q.event_shape();
   return at_place(place, [&] {
-    const Divergence divergence = find_divergence(p, q);
-    if (!divergence) fail("no formula is known; add one with register_kl");
     if (!std::equal(event.begin(), event.end(), other.begin(), other.end(), may_equal)) {
       fail("the event shapes {} and {} differ", event, other);
     }
     broadcast(p.batch_shape(), q.batch_shape());
+    const Divergence divergence = find_divergence(p, q);
+    if (!divergence) fail("no formula is known; add one with register_kl");
     const Type type = common_real_type(Exprs{p.like(), q.like()});
     const Expr result = widened(widened(with_type_of(divergence(), type), p.batch_like()), q.batch_like());
     return p.binding().checked(q.binding().checked(result));

@@ -27,6 +27,7 @@ struct FamilyDefinition {
   Formula<Expr, const Method&, const Expr&> tail{};
   Formula<Expr, const Expr&, const Expr&> log_prob_between{};
   Formula<Expr, const Level&> quantile_at{}, quantile_guess{};
+  Formula<Support, const Level&> quantile_range{};
   Statistic mean{}, variance{}, stddev{}, mode{}, entropy{}, covariance{};
   Formula<Expr, Noise&> sample{}, rsample{};
   Formula<Expr, const void*> kl_divergence{};
@@ -53,6 +54,7 @@ FamilyDefinition define_family() {
   bind_formula<Law>(family.quantile, VARIATE_FORMULA(quantile));
   bind_formula<Law>(family.quantile_at, VARIATE_FORMULA(quantile));
   bind_formula<Law>(family.quantile_guess, VARIATE_FORMULA(quantile_guess));
+  bind_formula<Law>(family.quantile_range, VARIATE_FORMULA(quantile_range));
   bind_formula<Law>(family.mean, VARIATE_FORMULA(mean));
   bind_formula<Law>(family.variance, VARIATE_FORMULA(variance));
   bind_formula<Law>(family.stddev, VARIATE_FORMULA(stddev));

@@ -30,7 +30,9 @@ Expr first_guess(const State& d, const Level& level) {
 
 Search search_for(const State& d, const Level& level) {
   const Expr guess = full_like(broadcast_like(level.p, d.like), first_guess(d, level));
-  return {d.support.lowest(), d.support.highest(), guess};
+  const Support range =
+      d.family.quantile_range != nullptr ? d.family.quantile_range(d.law, level) : d.support;
+  return {range.lowest(), range.highest(), guess};
 }
 
 /// `inside`, but the ends of the support at the levels 0 and 1, and NaN at a level that is no probability.

@@ -1,5 +1,6 @@
 #include "variate/distributions/root_finding.h"
 
+#include <cmath>
 #include <limits>
 
 #include "variate/core/autodiff.h"
@@ -9,6 +10,9 @@
 
 namespace variate {
 namespace {
+
+/// Most roots are of the size of their bracket, so the first passes halve it in the plain way.
+constexpr int plain_passes = 10;
 
 /// A point with about as many floats between it and either end.
 Expr float_midpoint(const Expr& low, const Expr& high) {
@@ -36,22 +40,24 @@ Expr iterate(const std::function<Exprs(const Exprs&)>& body, Exprs start) {
 
 Expr find_root(const Curve& curve, const Search& search, const Expr& tolerance) {
   const auto step = [&](const Exprs& state) -> Exprs {
-    const Expr &active = state[0], &x = state[1], &last_step = state[4];
+    const Expr &active = state[0], &x = state[1], &last_step = state[4], &pass = state[5];
     const Tangent at = curve(x);
     const Expr low = where(at.value < 0, x, state[2]), high = where(at.value > 0, x, state[3]);
     const Expr newton = x - at.value / at.slope, newton_step = abs(newton - x),
                is_inside = within(newton, low, high);
-    const Expr next = where(is_inside && newton_step <= last_step / 2, newton, float_midpoint(low, high));
+    const Expr is_plain = pass < plain_passes && high - low < std::sqrt(largest_finite(x.dtype())) / 2;
+    const Expr middle = where(is_plain, low + (high - low) / 2, float_midpoint(low, high));
+    const Expr next = where(is_inside && newton_step <= last_step / 2, newton, middle);
 
     const Expr is_close = abs(at.value) <= tolerance && (is_inside || newton == x);
     const Expr is_exact = at.value == 0, is_lost = isnan(at.value), has_no_room = !within(next, low, high);
     const Expr best = where(is_lost, not_a_number, where(is_exact, x, where(is_close, newton, next)));
     const Expr goes_on = active && !(is_close || is_exact || is_lost || has_no_room);
-    return {goes_on, where(active, best, x), low, high, abs(next - x)};
+    return {goes_on, where(active, best, x), low, high, abs(next - x), pass + 1};
   };
   const auto [low, high] = finite_ends(search);
   const Expr first = where(within(search.guess, low, high), search.guess, float_midpoint(low, high));
-  return iterate(step, {first, low, high, full_like(first, infinity)});
+  return iterate(step, {first, low, high, full_like(first, infinity), cast(0, DType::int32)});
 }
 
 Expr find_first(const std::function<Expr(const Expr& k)>& reached, const Search& search) {

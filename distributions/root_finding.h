@@ -20,7 +20,7 @@ struct Search {
 };
 
 /// The x at which the curve is 0, with no gradient. Newton's steps are kept inside a bracket, which is
-/// halved in the order of the floats whenever they fail to converge: about 65 passes at worst. Once the value
+/// halved in the order of the floats whenever they fail to converge: about 75 passes at worst. Once the value
 /// is within `tolerance` of 0, one more step ends the search.
 Expr find_root(const Curve& curve, const Search& search, const Expr& tolerance);
 

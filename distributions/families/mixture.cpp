@@ -57,6 +57,21 @@ Expr MixtureLaw::tail(Method which, const Expr& x) const {
   return where(average(near) < 0.5, average(near), 1 - average(far));
 }
 
+Support MixtureLaw::quantile_range(const Level& at) const {
+  const Support whole = support();
+  if (whole.discrete || !components.has(Method::quantile)) return whole;
+  // The quantile lies among the components' own. The margin lets Newton's steps reach one that dominates.
+  const Expr each = components.quantile_at(
+      {per_event(at.p, 1), per_event(at.q, 1), per_event(at.log_p, 1), per_event(at.log_q, 1)});
+  const Expr low = min(each, -1), high = max(each, -1), margin = (high - low) / 16;
+  // Infinite quantiles make the margin NaN.
+  const auto unless_nan = [&](const Expr& end, const Expr& otherwise) {
+    return where(isnan(end), otherwise, end);
+  };
+  return between(unless_nan(maximum(low - margin, whole.lowest()), whole.lowest()),
+                 unless_nan(minimum(high + margin, whole.highest()), whole.highest()));
+}
+
 Expr MixtureLaw::sample(Noise& noise) const {
   const Expr like = noise.like();
   const int rank = components.event_rank();

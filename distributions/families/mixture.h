@@ -19,6 +19,7 @@ struct MixtureLaw {
 
   Expr log_prob(const Expr& x) const { return log_average(components.log_prob(unsqueeze(x, axis()))); }
   Expr tail(Method which, const Expr& x) const;
+  Support quantile_range(const Level& at) const;
   Expr sample(Noise& noise) const;
   Expr mean() const { return average(components.mean(), components.event_rank()); }
   Expr variance() const {

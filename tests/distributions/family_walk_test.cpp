@@ -12,18 +12,20 @@ constexpr std::int64_t draw_count = 20'000;
 
 Expr draws_of(const Distribution& d, std::int64_t count) { return d.sample({count}, 1).eval(); }
 
+/// A method, called by its name as a program file would. Those that take a value get x.
+Expr call(const std::string& name, const Distribution& d, const Expr& x) {
+  const DistributionRegistry::Entry& entry = *distribution_registry().find(name);
+  Arguments args{{d, name == "quantile" ? broadcast_like(0.3, x) : x, x + 1}};
+  args.positional.resize(entry.signature.params.size());
+  return entry(args).tensor();
+}
+
 /// Every method that the family has, by name.
 std::map<std::string, Expr> every_method(const Distribution& d, const Expr& x) {
   std::map<std::string, Expr> results;
   for (int i = 0; i < method_count; ++i) {
-    const auto method = static_cast<Method>(i);
-    if (!d.has(method)) continue;
-    Arguments args{{d}};
-    if (method <= Method::log_prob_between) args.positional.emplace_back(x);
-    if (method == Method::log_prob_between) args.positional.emplace_back(x + 1);
-    if (method == Method::quantile) args.positional.emplace_back(broadcast_like(0.3, x));
-    const std::string name(name_of(method));
-    results[name] = (*distribution_registry().find(name))(args).tensor();
+    const std::string name(name_of(static_cast<Method>(i)));
+    if (d.has(static_cast<Method>(i))) results[name] = call(name, d, x);
   }
   return results;
 }
@@ -205,9 +207,8 @@ TEST_CASE("gradients in every parameter match finite differences") {
       if (name.ends_with("sample") || is_step) continue;
       INFO(name);
       const Expr is_finite = isfinite(named.second).eval();
-      CHECK(slopes_match(row.params, [&](const Exprs& p) {
-        return where(is_finite, every_method(row.make(p), x).at(name), 0);
-      }));
+      CHECK(slopes_match(row.params,
+                         [&](const Exprs& p) { return where(is_finite, call(name, row.make(p), x), 0); }));
     }
   });
 }
