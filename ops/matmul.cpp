@@ -73,7 +73,8 @@ void multiply_rows(const Factors& f, const RowsOp::Rows& rows) {
   } else {
     std::fill_n(out.data, count * size, T{0});
     for (std::int64_t i = 0; i < count; ++i)
-      kernels::add_product<T>(out.shifted(i * size), 1, x.shifted(i * x_size), y.shifted(i * y_size));
+      kernels::add_product<T>(out.shifted(i * size), kernels::Sign::plus, x.shifted(i * x_size),
+                              y.shifted(i * y_size));
   }
   for (std::int64_t at = 0; f.strong && at < count * size; ++at) {
     if (!std::isnan(out.data[at])) continue;

@@ -32,9 +32,10 @@ struct MatrixView {
   std::int64_t rows, columns, down, across;
 };
 
-/// out += factor x y. One step of each matrix must be 1.
+enum class Sign { plus, minus };
+/// Adds ±x y to out. One step of each matrix must be 1.
 template <class T>
-void add_product(MatrixView<T> out, T factor, MatrixView<const T> x, MatrixView<const T> y);
+void add_product(MatrixView<T> out, Sign sign, MatrixView<const T> x, MatrixView<const T> y);
 
 /// Whether `multiply_small` can take this y.
 constexpr bool is_small_factor(std::int64_t rows, std::int64_t columns) {

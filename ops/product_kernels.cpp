@@ -8,6 +8,8 @@ namespace {
 
 template <class T>
 using RowMajor = Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+template <class Matrix>
+using Strided = Eigen::Map<Matrix, 0, Eigen::OuterStride<>>;
 
 /// Whether the matrix is stored row by row. A single row or column with both steps 1 counts as a column.
 template <class T>
@@ -17,9 +19,8 @@ bool lies_in_rows(const MatrixView<T>& x) {
 
 template <class T, class Use>
 void with_eigen_map(const MatrixView<const T>& x, Use use) {
-  using Map = Eigen::Map<const RowMajor<T>, 0, Eigen::OuterStride<>>;
-  if (lies_in_rows(x)) return use(Map(x.data, x.rows, x.columns, x.down));
-  use(Map(x.data, x.columns, x.rows, x.across).transpose());
+  if (lies_in_rows(x)) return use(Strided<const RowMajor<T>>(x.data, x.rows, x.columns, x.down));
+  use(Strided<const Eigen::MatrixX<T>>(x.data, x.rows, x.columns, x.across));
 }
 
 /// With its width known, a row of the result stays in registers.
@@ -57,19 +58,25 @@ void multiply_narrow(T* out, MatrixView<const T> x, MatrixView<const T> y, std::
 }  // namespace
 
 template <class T>
-void add_product(MatrixView<T> out, T factor, MatrixView<const T> x, MatrixView<const T> y) {
-  if (out.across != 1) return add_product(out.transposed(), factor, y.transposed(), x.transposed());
+void add_product(MatrixView<T> out, Sign sign, MatrixView<const T> x, MatrixView<const T> y) {
+  if (out.across != 1) return add_product(out.transposed(), sign, y.transposed(), x.transposed());
   // Eigen packs its factors on the stack while they are this small, and on the heap past that.
   constexpr std::int64_t tile = 128;
   for (std::int64_t i = 0; i < out.rows; i += tile) {
     for (std::int64_t j = 0; j < out.columns; j += tile) {
       const std::int64_t rows = std::min(tile, out.rows - i), columns = std::min(tile, out.columns - j);
-      Eigen::Map<RowMajor<T>, 0, Eigen::OuterStride<>> part(&out(i, j), rows, columns, out.down);
+      Strided<RowMajor<T>> part(&out(i, j), rows, columns, out.down);
       for (std::int64_t l = 0; l < x.columns; l += tile) {
         const std::int64_t depth = std::min(tile, x.columns - l);
         with_eigen_map(x.block(i, l, rows, depth), [&](const auto& left) {
-          with_eigen_map(y.block(l, j, depth, columns),
-                         [&](const auto& right) { part.noalias() += factor * left * right; });
+          with_eigen_map(y.block(l, j, depth, columns), [&](const auto& right) {
+            // A scalar factor would make Eigen copy a single row to the heap.
+            if (sign == Sign::plus) {
+              part.noalias() += left * right;
+            } else {
+              part.noalias() -= left * right;
+            }
+          });
         });
       }
     }
@@ -84,8 +91,8 @@ void multiply_small(T* out, MatrixView<const T> x, MatrixView<const T> y, std::i
   if (y.columns > 0) by_width[y.columns - 1](out, x, y, count, shares_y);
 }
 
-template void add_product(MatrixView<float>, float, MatrixView<const float>, MatrixView<const float>);
-template void add_product(MatrixView<double>, double, MatrixView<const double>, MatrixView<const double>);
+template void add_product(MatrixView<float>, Sign, MatrixView<const float>, MatrixView<const float>);
+template void add_product(MatrixView<double>, Sign, MatrixView<const double>, MatrixView<const double>);
 template void multiply_small(float*, MatrixView<const float>, MatrixView<const float>, std::int64_t, bool);
 template void multiply_small(double*, MatrixView<const double>, MatrixView<const double>, std::int64_t, bool);
 

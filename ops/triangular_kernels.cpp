@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "variate/ops/matrix_kernels.h"
 
@@ -109,13 +108,13 @@ void solve_small(const Triangle<T>& a, const MatrixView<T>& x) {
   if (j < x.columns) solver.solve_column(ordered, j, spaced(x.across, x.columns - j));
 }
 
+/// NaN unless the pivot is positive and finite. The quotient sees to that, where a test would not vectorise.
 template <class T>
 Pack<T> pivot_root(const Pack<T>& pivot) {
-  const Pack<T> usable = Pack<T>::of([&](int lane) {
+  return Pack<T>::of([&](int lane) {
     const T d = pivot.at[lane];
-    return d > 0 && d < std::numeric_limits<T>::infinity() ? d : std::numeric_limits<T>::quiet_NaN();
+    return std::sqrt(d) * (d / d);
   });
-  return Pack<T>::of([&](int lane) { return std::sqrt(usable.at[lane]); });
 }
 
 /// Touches only the lower triangles.
@@ -124,10 +123,11 @@ void factorize_lanes(const MatrixView<T>& a, const LaneOffsets& offsets) {
   PackedTriangle<T, small_factorization> factor;
   for (std::int64_t j = 0; j < a.rows; ++j) {
     Pack<T>* pivot_row = factor.row(j);
-    for (std::int64_t i = j; i < a.rows; ++i) {
+    pivot_row[j] = pivot_root(Pack<T>::load(a(j, j), offsets).less_dot(pivot_row, pivot_row, j));
+    pivot_row[j].store(a(j, j), offsets);
+    for (std::int64_t i = j + 1; i < a.rows; ++i) {
       Pack<T>* row = factor.row(i);
-      const Pack<T> rest = Pack<T>::load(a(i, j), offsets).less_dot(row, pivot_row, j);
-      row[j] = i == j ? pivot_root(rest) : rest / pivot_row[j];
+      row[j] = Pack<T>::load(a(i, j), offsets).less_dot(row, pivot_row, j) / pivot_row[j];
       row[j].store(a(i, j), offsets);
     }
   }
@@ -147,7 +147,7 @@ void factorize_large(const MatrixView<T>& a) {
   // Strips, so that little of the upper triangle is computed.
   for (std::int64_t i = 0; i < rest; i += head) {
     const std::int64_t height = std::min(head, rest - i), width = i + height;
-    add_product<T>(a.block(head + i, head, height, width), -1, below.block(i, 0, height, head),
+    add_product<T>(a.block(head + i, head, height, width), Sign::minus, below.block(i, 0, height, head),
                    below.block(0, 0, width, head).transposed());
   }
   factorize_large(a.block(head, head, rest, rest));
@@ -164,7 +164,7 @@ void solve(const Triangle<T>& a, MatrixView<T> x) {
   const MatrixView<T> known = x.block(first, 0, head, x.columns),
                       unknown = x.block(second, 0, rest, x.columns);
   solve(Triangle<T>{a.matrix.block(first, first, head, head), a.upper, a.unit}, known);
-  add_product<T>(unknown, -1, a.matrix.block(second, first, rest, head), known);
+  add_product<T>(unknown, Sign::minus, a.matrix.block(second, first, rest, head), known);
   solve(Triangle<T>{a.matrix.block(second, second, rest, rest), a.upper, a.unit}, unknown);
 }
 
