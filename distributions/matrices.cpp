@@ -29,6 +29,11 @@ Expr bartlett_factor(Noise& noise, const Expr& shapes) {
   return where(diagonal_mask(below), as_column(on_diagonal), tril(below));
 }
 
+Expr like_columns(const Expr& matrices, const Expr& vectors) {
+  const Expr columns = sum(matrices, -1);
+  return after(columns, {matmul(matrices, as_column(widened(vectors, columns)), true)});
+}
+
 void expect_square(const Expr& x) {
   if (!may_equal(x.shape().back(), x.shape()[x.rank() - 2]))
     fail("the shape is {}, expected square matrices", x.shape());

@@ -32,6 +32,10 @@ Expr scale_tril_from(const Expr& covariance, const Expr& precision, const Expr& 
 /// of its diagonal are 2 Gamma(shapes), and the entries below are standard Normal.
 Expr bartlett_factor(Noise& noise, const Expr& shapes);
 
+/// Never computed: it has the shape of the matrices' columns, and fails once the vectors are fed with another
+/// size.
+Expr like_columns(const Expr& matrices, const Expr& vectors);
+
 // Each throws as the graph is built.
 void expect_square(const Expr& x);
 /// The vectors must have one element for each row of the matrices, or one for all.

@@ -22,7 +22,7 @@ struct LowRankMultivariateNormalLaw {
     capacitance_tril_ = cholesky_or_nan(where(diagonal_mask(inner), inner + 1, inner));
     projection_ = solve_lower(capacitance_tril_, matrix_transpose(scaled));
   }
-  Expr like() const { return sum(cov_factor, -1); }
+  Expr like() const { return like_columns(cov_factor, loc); }
 
   Expr log_prob(const Expr& x) const { return gaussian_log_prob(*this, x); }
   Expr rsample(Noise& noise) const {

@@ -44,7 +44,7 @@ struct MultivariateNormalLaw {
     scale_tril = scale_tril_from(covariance_matrix, precision_matrix, scale_tril);
     expect_vectors_for("loc", loc, scale_tril);
   }
-  Expr like() const { return sum(scale_tril, -1); }
+  Expr like() const { return like_columns(scale_tril, loc); }
 
   Expr log_prob(const Expr& x) const { return gaussian_log_prob(*this, x); }
   Expr rsample(Noise& noise) const { return loc + times_vector(scale_tril, noise.normal()); }
