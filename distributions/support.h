@@ -26,7 +26,7 @@ struct Support {
   Expr excludes(const Expr& x) const;
 
   /// One flag for each event. False at NaN and, unless the constraint has them, at the infinities.
-  Expr contains(const Expr& x) const;
+  Expr contains(const Expr& value) const;
   /// The transform from unconstrained numbers onto the set.
   Transform onto() const;
 

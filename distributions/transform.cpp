@@ -104,7 +104,7 @@ Expr Transform::source_of(const Expr& y) const {
 Expr Transform::inverse(const Expr& y) const {
   const State& t = state();
   t.expect(t.definition.inverse != nullptr, "inverse");
-  const Expr formula = t.call(t.definition.inverse, t.as_argument(y, t.codomain), t.domain.event_rank());
+  Expr formula = t.call(t.definition.inverse, t.as_argument(y, t.codomain), t.domain.event_rank());
   const Expr source = source_of(y);
   if (!source.defined()) return formula;
   return t.binding.checked(same_value(widened(with_type_of(source, formula.type()), formula), formula),

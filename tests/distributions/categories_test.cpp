@@ -4,11 +4,6 @@
 #include "variate/ops/weighted_index.h"
 
 namespace variate::test {
-namespace {
-
-Expr slope(const Expr& y, const Expr& x) { return gradients(y, {x})[0]; }
-
-}  // namespace
 
 TEST_CASE("a masked class drops out of entropy, KL and their gradients") {
   const Expr a = numbers({0.5, -inf, -1.25, 2}), b = numbers({1, -inf, 0, -0.5});

@@ -10,7 +10,6 @@ namespace variate::test {
 namespace {
 
 Expr singles(const Numbers& values) { return numbers(values).to(DType::float32); }
-Expr slope(const Expr& y, const Expr& x) { return gradients(y, {x})[0]; }
 
 /// -Σ p log p over the counts from `low` to `high`.
 template <class Reference>

@@ -7,7 +7,6 @@
 namespace variate::test {
 namespace {
 
-Expr slope(const Expr& y, const Expr& x) { return gradients(y, {x})[0]; }
 bool same(const Tensor& a, const Tensor& b) { return a.to_vector<double>() == b.to_vector<double>(); }
 
 }  // namespace

@@ -33,7 +33,6 @@ struct WaitLaw {
 };
 using Wait = Family<WaitLaw>;
 
-Expr slope(const Expr& y, const Expr& x) { return gradients(y, {x})[0]; }
 bool within_share(const Expr& got, const Expr& want, double share) {
   return agree(got, want, share * abs(want));
 }

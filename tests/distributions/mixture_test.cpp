@@ -3,11 +3,6 @@
 #include "tests/distributions/walk.h"
 
 namespace variate::test {
-namespace {
-
-Expr slope(const Expr& y, const Expr& x) { return gradients(y, {x})[0]; }
-
-}  // namespace
 
 TEST_CASE("a mixture weight of 0 keeps its one-sided slope") {
   const Expr w = Numbers{3, 0, 1}, loc = Numbers{-1, 0.5, 2};

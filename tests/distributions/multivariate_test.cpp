@@ -3,7 +3,6 @@
 namespace variate::test {
 namespace {
 
-Expr slope(const Expr& y, const Expr& x) { return gradients(y, {x})[0]; }
 Expr spread() { return array({2, 0.5, 0.5, 1}, {2, 2}); }
 Expr indefinite() { return array({1, 2, 2, 1}, {2, 2}); }
 

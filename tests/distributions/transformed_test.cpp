@@ -3,11 +3,6 @@
 #include "tests/distributions/walk.h"
 
 namespace variate::test {
-namespace {
-
-Expr slope(const Expr& y, const Expr& x) { return gradients(y, {x})[0]; }
-
-}  // namespace
 
 TEST_CASE("a squashed draw that rounds to 1 gets its true score") {
   for (const bool validate_args : {true, false}) {

@@ -12,6 +12,8 @@ namespace variate::test {
 
 inline Numbers values_of(const Expr& x) { return x.eval().to_vector<double>(); }
 
+inline Expr slope(const Expr& y, const Expr& x) { return gradients(y, {x})[0]; }
+
 inline Exprs constants(const std::vector<Tensor>& params, DType dtype = DType::float64) {
   Exprs each;
   for (const Tensor& param : params) each.emplace_back(param.to(dtype));
