@@ -81,8 +81,8 @@ class Scheduler {
   }
 
   /// Small values come first, in the graph's order, and then large ones by size.
-  Turn turn(ValueId id) const { return {std::max(states_[id].extent, block_elements), id}; }
-  bool small_is_ready() const { return !ready_.empty() && ready_.begin()->first == block_elements; }
+  Turn turn(ValueId id) const { return {std::max(states_[id].extent, small_elements), id}; }
+  bool small_is_ready() const { return !ready_.empty() && ready_.begin()->first == small_elements; }
 
   void finish(ValueId id, int step) {
     states_[id].step = step;
@@ -168,7 +168,7 @@ class Scheduler {
     const bool crosses = op.op.kind == Kind::accumulate;
     std::vector<Cut> ways;
     const auto prefer = [&](const Shape& rows) {
-      if (sizes_.bound(dims.from(rows.rank())) <= 4 * block_elements) ways.push_back({rows, crosses});
+      if (sizes_.bound(dims.from(rows.rank())) <= 4 * small_elements) ways.push_back({rows, crosses});
     };
     if (crosses) {
       ways.push_back({row_local_dims(op)});

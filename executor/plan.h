@@ -10,10 +10,10 @@
 
 namespace variate {
 
-/// About how many elements of a value a block holds. Values this small are computed whole.
-inline constexpr std::int64_t block_elements = 512;
+/// Values this small are computed whole, in a step that runs once.
+inline constexpr std::int64_t small_elements = 512;
 /// The longest row that members of one loop can pass to each other.
-inline constexpr std::int64_t max_row_elements = 8192;
+inline constexpr std::int64_t max_row_elements = 16384;
 
 using ValueId = int;
 

@@ -21,7 +21,10 @@ Graph specialize(const Subgraph& graph, std::span<const Shape> input_shapes, Siz
     Expr node = with_args(declared, std::move(args));
     rules.add_declared(declared.shape());
     if (node->op.derives_sizes() && !std::ranges::all_of(declared->args, is_static)) rules.add_derived(node);
-    if (node->op.kind == Kind::check) known.checks.push_back(node);
+    if (node->op.kind == Kind::check) {
+      known.checks.push_back(node);
+      return Expr(true);  // its value, in any run that succeeds
+    }
     return node->op.kind == Kind::lowered ? node->op.lower(node) : node;
   };
   known.outputs = rewrite(graph.results, rule, std::move(inputs));

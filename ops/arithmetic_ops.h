@@ -57,9 +57,10 @@ struct Divide : Elementwise<2> {
 /// A primitive with the product rule: built from `where`, it would lose its slope where a factor is 0.
 struct StrongMultiply : Elementwise<2> {
   static constexpr auto name = "strong_multiply";
+  using UnlessNan = Multiply;
   template <class T>
   VARIATE_INLINE static T eval(T x, T y) {
-    return select(x == T(0) || y == T(0), T(0), x * y);
+    return select(isnan(x * y) && (x == T(0) || y == T(0)), T(0), x * y);
   }
   template <class G, class E>
   static Slopes<E> grad(G g, E x, E y, E /*z*/) {
@@ -69,10 +70,11 @@ struct StrongMultiply : Elementwise<2> {
 
 struct StrongDivide : Elementwise<2> {
   static constexpr auto name = "strong_divide";
+  using UnlessNan = Divide;
   static constexpr int cost = 3;
   template <class T>
   VARIATE_INLINE static T eval(T x, T y) {
-    return select(x == T(0), T(0), x / y);
+    return select(isnan(x / y) && x == T(0), T(0), x / y);
   }
   template <class G, class E>
   static Slopes<E> grad(G g, E /*x*/, E y, E z) {

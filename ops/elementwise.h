@@ -24,6 +24,8 @@ enum class Typing {
 ///
 /// `grad(g, arguments..., y)` builds nodes from the incoming gradient, the arguments and the result.
 /// `g * slope` and `g / slope` are 0 wherever g is, whatever the slope. An op with no `grad` is flat.
+///
+/// A cheap op may name a cheaper one as `UnlessNan`, whose result stands wherever it is not NaN.
 template <int Arity, Typing Types = Typing::real>
 struct Elementwise {
   static constexpr int arity = Arity;

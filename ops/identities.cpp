@@ -20,6 +20,11 @@ double number(const Expr& x) {
 bool is_number(const Expr& x) { return !std::isnan(number(x)); }
 bool is_ordinary_number(const Expr& x) { return std::isfinite(number(x)) && number(x) != 0; }
 
+bool is_modest_power_of_two(const Expr& x) {
+  int exponent = 0;
+  return std::abs(std::frexp(number(x), &exponent)) == 0.5 && std::abs(exponent) < 50;
+}
+
 /// Negations move outwards through products and quotients, until a sum or a constant absorbs them.
 Expr hoist_negation(const Expr& node, const Expr& x, const Expr& y) {
   if (const Expr inner = negated(x); inner.defined()) {
@@ -48,9 +53,14 @@ Expr simplify_subtract(const Expr& node, const Expr& x, const Expr& y) {
   return inner.defined() ? x + inner : node;
 }
 
-bool is_power_of_two(const Expr& x) {
-  int exponent = 0;
-  return std::abs(std::frexp(number(x), &exponent)) == 0.5 && std::abs(exponent) < 100;
+/// Whether x * a * b overflows just when x * (a * b) does. Powers of two keep the rounding the same too.
+bool merge_safely(const Expr& a, const Expr& b) {
+  return is_modest_power_of_two(a) && is_modest_power_of_two(b) &&
+         (std::abs(number(a)) <= 1 || std::abs(number(b)) >= 1);
+}
+
+bool picks_numbers(const Expr& x) {
+  return is<op::Where>(x) && is_number(x->args[1]) && is_number(x->args[2]);
 }
 
 Expr simplify_product(const Expr& node, const Expr& x, const Expr& y) {
@@ -61,10 +71,9 @@ Expr simplify_product(const Expr& node, const Expr& x, const Expr& y) {
     if (number(y) == 0) return y;
     if (is_ordinary_number(y) || x.node() == y.node()) return x * y;
   }
-  // Halving and then doubling, as the slope of -z² / 2 does, is exact and cannot overflow.
-  if (is<op::Multiply>(x) && is_power_of_two(y) && std::abs(number(y)) > 1 &&
-      std::abs(number(x->args[1]) * number(y)) == 1) {
-    return x->args[0] * (x->args[1] * y);
+  if (is<op::Multiply>(node) && is_number(y)) {
+    if (is<op::Multiply>(x) && merge_safely(x->args[1], y)) return x->args[0] * (x->args[1] * y);
+    if (picks_numbers(x)) return where(x->args[0], x->args[1] * y, x->args[2] * y);
   }
   return hoist_negation(node, x, y);
 }
@@ -75,7 +84,7 @@ Expr simplify_quotient(const Expr& node, const Expr& x, const Expr& y) {
     if (is_ordinary_number(x) || is_ordinary_number(y)) return x / y;
   }
   // Multiplying by the reciprocal rounds twice, so x / x could miss 1; for a power of two it is exact.
-  if (is_power_of_two(y)) return x * reciprocal(y);
+  if (is_modest_power_of_two(y)) return x * reciprocal(y);
   return hoist_negation(node, x, y);
 }
 

@@ -13,7 +13,6 @@
 namespace variate::op {
 
 using Basic = List<Arithmetic, Logic, Casts>;
-using Functions = List<Elementary, NormalFunctions, GammaFunctions,
-                      IncompleteFunctions, BesselFunctions>;
+using Functions = List<Elementary, NormalFunctions, GammaFunctions, IncompleteFunctions, BesselFunctions>;
 
 }  // namespace variate::op

@@ -23,14 +23,15 @@ struct Block {
 /// One member of a loop, applied to a block.
 struct Instruction {
   using Kernel = void (*)(const Instruction&, Block&);
+  static constexpr std::size_t max_args = 4;
 
   Kernel run = nullptr;
   /// Elements in a row.
   std::int64_t width = 0;
   /// For any kernel but an elementwise one, its other settings.
-  void* task = nullptr;
+  const void* task = nullptr;
   /// Slots.
-  int out = 0, args[4] = {};
+  int out = 0, args[max_args] = {};
   /// Bit k says that argument k is one element that stands for all.
   unsigned uniform = 0;
 };
@@ -38,22 +39,20 @@ struct Instruction {
 using DrawKernel = void (*)(math::Key key, std::uint64_t first, std::int64_t count, std::byte* const* params,
                             unsigned uniform, std::byte* out);
 
-/// `rows` by `columns` consecutive elements of a block, and their partners in another tensor.
-struct Tile {
-  std::byte* dense;
-  std::byte* strided;
-  std::int64_t rows, columns;
-  /// In elements.
-  std::int64_t row_stride, column_stride;
-  /// If not null, one for each dense element; see Layout.
-  const std::int64_t* index;
-  std::int64_t index_stride, index_limit;
+/// Where the partners of a block's elements lie in another tensor, in elements; see Layout.
+struct Strides {
+  std::int64_t row, column, index, index_limit;
 };
 
-/// Returns the position in the tile of the first index that is out of range, or -1.
-using TileKernel = std::int64_t (*)(const Tile&);
+/// Works on `rows` by `columns` consecutive elements of a block, and their partners. `index` is null, or has
+/// an entry for each dense element. Returns the position of the first entry that is out of range, or -1.
+using TileKernel = std::int64_t (*)(const Strides& strides, std::byte* dense, std::byte* strided,
+                                    const std::int64_t* index, std::int64_t rows, std::int64_t columns);
 
-/// The pieces of one reduction. Totals are wide: float64 for floats, and int64 for integers.
+/// Totals are wide: float64 for floats, and int64 for integers.
+inline constexpr std::int64_t total_bytes = 8;
+
+/// The pieces of one reduction.
 struct ReductionKernels {
   /// Sets totals to the identity.
   void (*start)(std::byte* totals, std::int64_t count);
@@ -65,10 +64,20 @@ struct ReductionKernels {
   void (*reduce_rows)(std::byte* out, const std::byte* in, std::int64_t rows, std::int64_t columns);
 };
 
+/// Two cheap ops on floats in one kernel: the result of `inner` is argument `position` of `outer`. The
+/// instruction's arguments are those of `inner`, then the other ones of `outer`.
+struct OpPair {
+  const char* inner;
+  const char* outer;
+  int position;
+};
+
 struct Kernels {
   const char* name;
   /// `lane` is the dtype of the last argument.
   Instruction::Kernel (*elementwise)(const char* op, DType lane, unsigned uniform);
+  /// Null for a pair that has no kernel.
+  Instruction::Kernel (*pair)(const OpPair& ops, DType lane, unsigned uniform);
   DrawKernel (*draw)(const char* op, DType dtype);
   /// Copies strided elements to dense ones.
   TileKernel (*read)(DType dtype);

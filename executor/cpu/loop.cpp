@@ -6,19 +6,12 @@
 #include <cstring>
 
 #include "variate/executor/cpu/loop_code.h"
+#include "variate/executor/cpu/work_split.h"
 
 namespace variate::cpu {
 namespace {
 
-constexpr std::int64_t max_chunks = 256;
-/// A loop is split only into several chunks of about this long, since starting a thread takes microseconds.
-constexpr double chunk_nanoseconds = 4000;
-constexpr std::int64_t min_chunks = 4;
-/// The most memory for the totals of all chunks.
-constexpr std::int64_t max_totals_bytes = 4 << 20;
 constexpr std::int64_t cache_line = 64;
-
-std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
 
 class Loop final : public Stage {
  public:
@@ -27,7 +20,7 @@ class Loop final : public Stage {
         context_(context),
         code_(step, context),
         totals_stride_(divide_up(code_.totals_bytes, cache_line) * cache_line),
-        chunk_limit_(choose_chunk_limit()),
+        chunk_limit_(choose_chunk_limit(step, context.plan, code_.block_rows, totals_stride_)),
         workers_(std::min<std::int64_t>(chunk_limit_, context.target.threads)) {
     std::ranges::copy_if(code_.wholes, std::back_inserter(external_),
                          [](const WholeSlot& whole) { return whole.buffer->is_external; });
@@ -96,17 +89,6 @@ class Loop final : public Stage {
     std::vector<std::byte*> table;
   };
 
-  std::int64_t choose_chunk_limit() const {
-    // Each chunk's totals must be cleared and merged, which should stay a small part of the time.
-    const double time_per_chunk = std::max(chunk_nanoseconds, static_cast<double>(totals_stride_) / 2);
-    const double worthwhile =
-        std::min<double>(max_chunks, estimate_time(step_, context_.plan) / time_per_chunk);
-    const std::int64_t blocks = divide_up(context_.plan.sizes.bound(step_.rows), code_.block_rows);
-    const std::int64_t affordable = max_totals_bytes / std::max<std::int64_t>(1, totals_stride_);
-    if (worthwhile < min_chunks) return 1;
-    return std::max<std::int64_t>(1, std::min({static_cast<std::int64_t>(worthwhile), blocks, affordable}));
-  }
-
   void run_on_threads() {
     std::atomic<std::int64_t> next_chunk{0};
     const auto work = [&](std::size_t index) {
@@ -158,7 +140,7 @@ class Loop final : public Stage {
       copy(worker.slots[window.slot], in_memory(window), window);
     }
     for (const WindowSlot& window : code_.writes) aim(window, chunk_end);
-    for (const Instruction& instruction : code_.body) instruction.run(instruction, worker);
+    for (const Instruction* instruction : code_.sequence) instruction->run(*instruction, worker);
     for (const WindowSlot& window : code_.writes) copy(in_memory(window), worker.slots[window.slot], window);
   }
 

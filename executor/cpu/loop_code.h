@@ -48,6 +48,9 @@ struct LoopCode {
   std::int64_t block_rows = 1;
   /// Run once by each thread, and then once for each block.
   std::vector<Instruction> prologue, body;
+  /// The body, with prefetches between its instructions.
+  std::vector<const Instruction*> sequence;
+  std::vector<Instruction> prefetches;
   std::vector<std::unique_ptr<Task>> tasks;
   std::vector<Task*> draws, resized_tasks;
 
@@ -67,8 +70,5 @@ struct LoopCode {
   };
   std::vector<Count> counts;
 };
-
-/// Roughly the time that a step takes at the largest sizes of its plan, in nanoseconds.
-double estimate_time(const Step& step, const Plan& plan);
 
 }  // namespace variate::cpu

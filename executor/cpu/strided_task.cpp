@@ -26,11 +26,13 @@ struct Walk {
     const int missing = std::max(0, 2 - dims.rank());
     dims = Shape::filled(missing, 1) + dims;
     layout.strides = Shape::filled(missing, 0) + layout.strides;
+    strides = {layout.strides[dims.rank() - 2], layout.strides.back(), layout.index_stride,
+               layout.index_limit};
   }
 
   /// Cuts the elements from `begin` to `end` into rectangles: `visit(position, partner, rows, columns)`.
   template <class Visit>
-  void for_each_tile(std::int64_t begin, std::int64_t end, Visit visit) const {
+  [[gnu::always_inline]] void for_each_tile(std::int64_t begin, std::int64_t end, Visit visit) const {
     const int inner = dims.rank() - 1;
     const std::int64_t width = dims[inner], height = dims[inner - 1];
     for (std::int64_t at = begin; at < end;) {
@@ -53,6 +55,8 @@ struct Walk {
 
   Shape dims;
   Layout layout;
+  /// Within a rectangle.
+  Strides strides{};
 };
 
 const StridedOp& strided_op(const Node& node) { return static_cast<const StridedOp&>(node.op); }
@@ -73,25 +77,18 @@ class StridedTask : public Task {
   /// `strided` holds the other tensor from its element `origin` on.
   void walk(const Instruction& in, Frame& frame, std::byte* dense, std::byte* strided,
             std::int64_t origin) const {
-    const Layout& layout = walk_.layout;
-    const int inner = walk_.dims.rank() - 1;
     const auto* index =
         site_.operands.size() > 1 ? reinterpret_cast<const std::int64_t*>(frame.slots[in.args[1]]) : nullptr;
     const std::int64_t begin = frame.first_row * in.width;
     walk_.for_each_tile(
         begin, begin + frame.rows * in.width, [&](auto at, auto partner, auto rows, auto columns) {
-          const Tile tile{dense + (at - begin) * dense_bytes_,
-                          strided + (partner - origin) * strided_bytes_,
-                          rows,
-                          columns,
-                          layout.strides[inner - 1],
-                          layout.strides[inner],
-                          index == nullptr ? nullptr : index + (at - begin),
-                          layout.index_stride,
-                          layout.index_limit};
-          const std::int64_t bad = kernel_(tile);
-          if (bad >= 0 && tile.index != nullptr)
-            frame.fault.note({Status::bad_index, site_.id, at + bad, static_cast<double>(tile.index[bad])});
+          const std::int64_t first = at - begin;
+          const std::int64_t bad = kernel_(walk_.strides, dense + first * dense_bytes_,
+                                           strided + (partner - origin) * strided_bytes_,
+                                           index == nullptr ? nullptr : index + first, rows, columns);
+          if (bad >= 0)
+            frame.fault.note(
+                {Status::bad_index, site_.id, at + bad, static_cast<double>(index[first + bad])});
         });
   }
 
@@ -121,7 +118,7 @@ class ReadTask final : public StridedTask {
 class AccumulateTask final : public StridedTask {
  public:
   AccumulateTask(const TaskSite& site, const ReductionKernels& kernels)
-      : StridedTask(site, kernels.accumulate, sizeof(double)), kernels_(kernels) {}
+      : StridedTask(site, kernels.accumulate, total_bytes), kernels_(kernels) {}
 
   void resize(const Sizes& sizes) override {
     walk_ = walk_of(site_.node, sizes);

@@ -133,6 +133,13 @@ TEST_CASE("a bad file is refused with the place and the cause") {
   check_refused([] { with_nodes(node_y(R"("Normal", "args": [0, 1])")); }, "outputs: 'y' is a distribution");
 }
 
+TEST_CASE("a check that is used as a value is true") {
+  const Program program = with_nodes(R"({"name": "good", "op": "isfinite", "args": ["x"]},
+      {"name": "check", "op": "require", "args": ["good", "x", "x", "finite"]},
+      {"name": "y", "op": "add", "args": ["check", "x"]})");
+  CHECK(run(program).to_vector<double>() == std::vector{2.0, 3.0, 4.0});
+}
+
 TEST_CASE("an error in a run names the node") {
   const Program program = with_nodes(R"({"name": "d", "op": "Laplace", "args": ["x", -2]},
                                         {"name": "y", "op": "entropy", "args": ["d"]})");

@@ -10,6 +10,7 @@ void run_draw(math::Key key, std::uint64_t first, std::int64_t count, std::byte*
               unsigned uniform, std::byte* out) {
   const T* const typed[] = {reinterpret_cast<const T*>(params[0]), reinterpret_cast<const T*>(params[1])};
   draw_block<O, T>(key, first, count, typed, uniform, reinterpret_cast<T*>(out));
+  leave_kernel();
 }
 
 template <class O>

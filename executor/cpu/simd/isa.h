@@ -114,4 +114,42 @@ VARIATE_INLINE void store_mask(BatchMask<T> mask, bool* to) {
   std::memcpy(to, &bytes, Batch<T>::size);
 }
 
+/// `store_mask` for consecutive masks.
+template <class T, std::size_t Count>
+VARIATE_INLINE void store_masks(const BatchMask<T> (&masks)[Count], bool* to) {
+#if defined(__AVX2__) && !defined(__AVX512F__)
+  // Narrowing a register's worth at once takes a third of the shuffles.
+  if constexpr (Count % sizeof(T) == 0) {
+    const auto words = [&](std::size_t j) {
+      if constexpr (math::is_single<T>) return __m256i(masks[j].data);
+      return _mm256_packs_epi32(__m256i(masks[2 * j].data), __m256i(masks[2 * j + 1].data));
+    };
+#pragma GCC unroll 2
+    for (std::size_t j = 0; j < Count * 4 / sizeof(T); j += 4) {
+      __m256i bytes = _mm256_packs_epi16(_mm256_packs_epi32(words(j), words(j + 1)),
+                                         _mm256_packs_epi32(words(j + 2), words(j + 3)));
+      // The packing kept each half of a register to itself, so the two are now interleaved.
+      if constexpr (math::is_single<T>) {
+        bytes = _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+      } else {
+        const __m128i order = _mm_setr_epi8(0, 1, 8, 9, 2, 3, 10, 11, 4, 5, 12, 13, 6, 7, 14, 15);
+        bytes =
+            _mm256_shuffle_epi8(_mm256_permute4x64_epi64(bytes, 0xd8), _mm256_broadcastsi128_si256(order));
+      }
+      _mm256_storeu_si256(reinterpret_cast<__m256i*>(to + 8 * j), _mm256_abs_epi8(bytes));
+    }
+    return;
+  }
+#endif
+#pragma GCC unroll 8
+  for (std::size_t j = 0; j < Count; ++j) store_mask<T>(masks[j], to + j * Batch<T>::size);
+}
+
+/// The compiler leaves this out after a call with vector arguments, and then the caller's SSE code stalls.
+VARIATE_INLINE void leave_kernel() {
+#if defined(__AVX2__)
+  _mm256_zeroupper();
+#endif
+}
+
 }  // namespace variate::cpu::VARIATE_ISA

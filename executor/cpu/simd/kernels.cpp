@@ -15,7 +15,11 @@ Instruction::Kernel elementwise_kernel(const char* op, DType lane, unsigned unif
 
 }  // namespace
 
-constinit const Kernels kernels{VARIATE_NAME_OF(VARIATE_ISA), elementwise_kernel, draw_kernel, read_kernel,
+constinit const Kernels kernels{VARIATE_NAME_OF(VARIATE_ISA),
+                                elementwise_kernel,
+                                pair_kernel,
+                                draw_kernel,
+                                read_kernel,
                                 reduction_kernels};
 
 }  // namespace variate::cpu::VARIATE_ISA

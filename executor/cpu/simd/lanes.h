@@ -50,16 +50,36 @@ using ValueOf = std::conditional_t<
     !uses_packs<O, T>, op::ArgumentOf<O, T, I>,
     std::conditional_t<std::is_same_v<op::ArgumentOf<O, T, I>, bool>, PackMask<T>, Pack<T>>>;
 
+/// Takes the packs J from element `at` on through the op.
+template <class O, class T, class Out, std::size_t... J, class... Streams>
+VARIATE_INLINE void map_packs(std::index_sequence<J...> /*packs*/, std::int64_t at, Out* out,
+                              const Streams&... args) {
+  constexpr int step = Pack<T>::size;
+  const auto eval = [&](auto op, std::size_t j) { return op.eval(args[at + j * step]...); };
+  if constexpr (std::is_same_v<Out, bool>) {
+    const BatchMask<T> masks[] = {eval(O(), J).lanes...};
+    store_masks<T>(masks, out + at);
+  } else {
+    if constexpr (sizeof...(J) == 4 && requires { typename O::UnlessNan; }) {
+      const Pack<T> quick[] = {eval(typename O::UnlessNan(), J)...};
+      if (!any(isnan((quick[0] + quick[1]) + (quick[2] + quick[3])))) [[likely]]
+        return (quick[J].store(out + at + J * step), ...);
+      asm volatile(
+          "" ::
+              : "memory");  // the arguments are loaded again, not kept in registers for this rare case
+    }
+    (eval(O(), J).store(out + at + J * step), ...);
+  }
+}
+
 template <class O, class T, class Out, class... Streams>
 VARIATE_INLINE void map_light(std::int64_t count, Out* out, const Streams... args) {
   if constexpr (uses_packs<O, T>) {
-    constexpr int step = Pack<T>::size, unroll = 4;
-    std::int64_t i = 0;
-    for (; i + unroll * step <= count; i += unroll * step) {
-#pragma GCC unroll 4
-      for (int j = 0; j < unroll * step; j += step) O::eval(args[i + j]...).store(out + i + j);
-    }
-    for (; i < count; i += step) O::eval(args[i]...).store(out + i);
+    constexpr std::int64_t step = Pack<T>::size, unroll = std::is_same_v<Out, bool> ? sizeof(T) : 4;
+    std::int64_t at = 0;
+    for (; at + unroll * step <= count; at += unroll * step)
+      map_packs<O, T>(std::make_index_sequence<unroll>(), at, out, args...);
+    for (; at < count; at += step) map_packs<O, T>(std::index_sequence<0>(), at, out, args...);
   } else {
 #pragma omp simd
     for (std::int64_t i = 0; i < count; ++i) out[i] = O::eval(args[i]...);
@@ -89,6 +109,7 @@ struct PaddedStream {
 template <class O, class T, class... Streams>
 VARIATE_INLINE void map_costly(std::int64_t count, T* out, const Streams... args) {
   for (std::int64_t i = 0; i < count; i += Pack<T>::size) O::eval(args[i]...).store(out + i);
+  leave_kernel();
 }
 
 template <class O, class T, unsigned Uniform, std::size_t... I>

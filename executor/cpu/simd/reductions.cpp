@@ -1,65 +1,9 @@
-// Strided reads and reductions.
-
 #include "variate/executor/cpu/simd/entry_points.h"
+#include "variate/executor/cpu/simd/indexed.h"
 #include "variate/executor/cpu/simd/lanes.h"
 
 namespace variate::cpu::VARIATE_ISA {
 namespace {
-
-constexpr std::int64_t no_fault = -1;
-
-/// Calls `visit(position, partner)` for each element of an indexed tile, until an index is out of range.
-template <class Visit>
-VARIATE_INLINE std::int64_t for_each_indexed(const Tile tile, Visit visit) {
-  for (std::int64_t row = 0, at = 0; row < tile.rows; ++row) {
-    std::int64_t partner = row * tile.row_stride;
-    for (const std::int64_t end = at + tile.columns; at < end; ++at, partner += tile.column_stride) {
-      std::int64_t index = tile.index[at];
-      if (static_cast<std::uint64_t>(index) >= static_cast<std::uint64_t>(tile.index_limit)) [[unlikely]] {
-        if (index >= 0 || index < -tile.index_limit) return at;
-        index += tile.index_limit;
-      }
-      visit(at, partner + index * tile.index_stride);
-    }
-  }
-  return no_fault;
-}
-
-template <class T>
-std::int64_t read(const Tile& given) {
-  const Tile tile = given;  // a copy, which the stores below cannot alias
-  T* out = reinterpret_cast<T*>(tile.dense);
-  const T* in = reinterpret_cast<const T*>(tile.strided);
-  if (tile.index != nullptr)
-    return for_each_indexed(tile, [&](auto at, auto partner) { out[at] = in[partner]; });
-  using Word = std::conditional_t<std::is_same_v<T, bool>, unsigned char, T>;
-  constexpr std::int64_t lanes = register_bytes / sizeof(T);
-  if (tile.column_stride == 0) {
-    // Each row's last store runs over into the next row, which then overwrites it.
-    for (std::int64_t row = 0; row < tile.rows; ++row, out += tile.columns) {
-      const Vector<Word> copies = Word(in[row * tile.row_stride]) - Vector<Word>{};
-      std::memcpy(out, &copies, register_bytes);
-      for (std::int64_t i = lanes; i < tile.columns; i += lanes)
-        std::memcpy(out + i, &copies, register_bytes);
-    }
-  } else if (tile.column_stride == 1 && tile.columns >= lanes) {
-    for (std::int64_t row = 0; row < tile.rows; ++row, out += tile.columns, in += tile.row_stride) {
-      for (std::int64_t i = 0; i + lanes < tile.columns; i += lanes)
-        std::memcpy(out + i, in + i, register_bytes);
-      std::memcpy(out + tile.columns - lanes, in + tile.columns - lanes, register_bytes);
-    }
-  } else if (tile.rows > tile.columns) {
-    for (std::int64_t i = 0; i < tile.columns; ++i, in += tile.column_stride) {
-      for (std::int64_t row = 0; row < tile.rows; ++row)
-        out[row * tile.columns + i] = in[row * tile.row_stride];
-    }
-  } else {
-    for (std::int64_t row = 0; row < tile.rows; ++row, out += tile.columns, in += tile.row_stride) {
-      for (std::int64_t i = 0; i < tile.columns; ++i) out[i] = in[i * tile.column_stride];
-    }
-  }
-  return no_fault;
-}
 
 template <Combine How, class T>
 struct Reduction {
@@ -119,43 +63,83 @@ struct Reduction {
     }
   }
 
+  /// Lane i of the result combines the lanes of `packs[i]`: fewer shuffles than folding each pack alone.
+  template <int Distance, class P, int... Lane>
+  VARIATE_INLINE static P fold_each(P* packs, std::integer_sequence<int, Lane...> lanes) {
+    if constexpr (Distance == 0) {
+      return packs[0];
+    } else {
+#pragma GCC unroll 8
+      for (int i = 0; i < Distance; ++i) {
+        const auto a = packs[i].lanes, b = packs[i + Distance].lanes;
+        packs[i] = combine(
+            P(__builtin_shufflevector(a, b, (Lane & Distance ? Lane + P::size - Distance : Lane)...)),
+            P(__builtin_shufflevector(a, b, (Lane & Distance ? Lane + P::size : Lane + Distance)...)));
+      }
+      return fold_each<Distance / 2>(packs, lanes);
+    }
+  }
+
+  /// Reduces as many short rows at a time as a pack has lanes, and returns how many it did.
+  template <int... Lane>
+  VARIATE_INLINE static std::int64_t across_short(T* out, const T* in, std::int64_t rows,
+                                                  std::int64_t columns,
+                                                  std::integer_sequence<int, Lane...> lanes) {
+    using P = Pack<T>;
+    const std::int64_t last = (columns - 1) / P::size * P::size;
+    const PackMask<T> in_last = first_lanes<T>(columns - last);
+    std::int64_t row = 0;
+    for (; columns <= 32 * P::size && row + P::size <= rows; row += P::size, in += P::size * columns) {
+      P packs[] = {select(in_last, P::load(in + Lane * columns + last), P(T(identity)))...};
+      for (std::int64_t i = 0; i < last; i += P::size)
+        ((packs[Lane] = combine(packs[Lane], P::load(in + Lane * columns + i))), ...);
+      fold_each<P::size / 2>(packs, lanes).store(out + row);
+    }
+    return row;
+  }
+
   /// Combines all dense rows into one row of totals.
   VARIATE_INLINE static void down(Wide* totals, const T* in, std::int64_t rows, std::int64_t columns) {
     using P = Pack<T>;
     for (std::int64_t first = 0; first < columns; first += P::size) {
-      const P part = combine_packs(P(T(identity)), in + first, rows, columns);
-      const std::int64_t count = math::min<std::int64_t>(P::size, columns - first);
-      for (std::int64_t i = 0; i < count; ++i)
-        totals[first + i] = combine<Wide>(totals[first + i], part.lanes[i]);
+      T part[P::size];
+      combine_packs(P(T(identity)), in + first, rows, columns).store(part);
+      if (first + P::size <= columns) {
+#pragma omp simd
+        for (int i = 0; i < P::size; ++i) totals[first + i] = combine<Wide>(totals[first + i], part[i]);
+      } else {
+        for (std::int64_t i = first; i < columns; ++i) totals[i] = combine<Wide>(totals[i], part[i - first]);
+      }
     }
   }
 
-  static std::int64_t accumulate(const Tile& given) {
-    const Tile tile = given;
-    const T* in = reinterpret_cast<const T*>(tile.dense);
-    Wide* totals = reinterpret_cast<Wide*>(tile.strided);
+  static std::int64_t accumulate(const Strides& given, std::byte* dense, std::byte* strided,
+                                 const std::int64_t* index, std::int64_t rows, std::int64_t columns) {
+    const Strides strides = given;
+    const T* in = reinterpret_cast<const T*>(dense);
+    Wide* totals = reinterpret_cast<Wide*>(strided);
     const auto add_to = [&](std::int64_t partner, Wide value) {
       totals[partner] = combine(totals[partner], value);
     };
-    if (tile.index != nullptr)
-      return for_each_indexed(tile, [&](auto at, auto partner) { add_to(partner, in[at]); });
-    if (tile.column_stride == 0) {
-      across(in, tile.rows, tile.columns,
-             [&](std::int64_t row, Wide total) { add_to(row * tile.row_stride, total); });
+    if (index != nullptr)
+      return for_each_indexed(strides, index, rows, columns,
+                              [&](auto at, auto partner) { add_to(partner, in[at]); });
+    if (strides.column == 0) {
+      across(in, rows, columns, [&](std::int64_t row, Wide total) { add_to(row * strides.row, total); });
       return no_fault;
     }
     if constexpr (uses_packs) {
-      if (tile.column_stride == 1 && tile.row_stride == 0 && tile.rows >= 8) {
-        down(totals, in, tile.rows, tile.columns);
+      if (strides.column == 1 && strides.row == 0 && rows >= 4) {
+        down(totals, in, rows, columns);
         return no_fault;
       }
     }
-    for (std::int64_t row = 0; row < tile.rows; ++row, in += tile.columns, totals += tile.row_stride) {
-      if (tile.column_stride == 1) {
+    for (std::int64_t row = 0; row < rows; ++row, in += columns, totals += strides.row) {
+      if (strides.column == 1) {
 #pragma omp simd
-        for (std::int64_t i = 0; i < tile.columns; ++i) add_to(i, in[i]);
+        for (std::int64_t i = 0; i < columns; ++i) add_to(i, in[i]);
       } else {
-        for (std::int64_t i = 0; i < tile.columns; ++i) add_to(i * tile.column_stride, in[i]);
+        for (std::int64_t i = 0; i < columns; ++i) add_to(i * strides.column, in[i]);
       }
     }
     return no_fault;
@@ -176,9 +160,15 @@ struct Reduction {
     for (std::int64_t i = 0; i < count; ++i)
       reinterpret_cast<T*>(out)[i] = static_cast<T>(reinterpret_cast<const Wide*>(totals)[i]);
   }
-  static void reduce_rows(std::byte* out, const std::byte* in, std::int64_t rows, std::int64_t columns) {
-    across(reinterpret_cast<const T*>(in), rows, columns,
-           [&](std::int64_t row, auto total) { reinterpret_cast<T*>(out)[row] = static_cast<T>(total); });
+  static void reduce_rows(std::byte* result, const std::byte* dense, std::int64_t rows,
+                          std::int64_t columns) {
+    T* out = reinterpret_cast<T*>(result);
+    const T* in = reinterpret_cast<const T*>(dense);
+    std::int64_t done = 0;
+    if constexpr (uses_packs)
+      done = across_short(out, in, rows, columns, std::make_integer_sequence<int, Pack<T>::size>());
+    across(in + done * columns, rows - done, columns,
+           [&](std::int64_t row, auto total) { out[done + row] = static_cast<T>(total); });
   }
 
   static constexpr ReductionKernels kernels{start, accumulate, merge, finish, reduce_rows};
@@ -191,10 +181,6 @@ ReductionKernels kernels_for(DType dtype) {
 }
 
 }  // namespace
-
-TileKernel read_kernel(DType dtype) {
-  return with_type(dtype, []<class T>(T) -> TileKernel { return read<T>; });
-}
 
 ReductionKernels reduction_kernels(Combine combine, DType dtype) {
   switch (combine) {

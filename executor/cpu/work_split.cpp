@@ -1,0 +1,109 @@
+#include "variate/executor/cpu/work_split.h"
+
+#include <unordered_map>
+
+#include "variate/executor/row_split.h"
+#include "variate/ops/draw_op.h"
+#include "variate/ops/kinds.h"
+
+namespace variate::cpu {
+namespace {
+
+/// What a block's live values may take together: most of the first-level cache.
+constexpr std::int64_t block_bytes = 24 << 10;
+/// With fewer elements in a block, dispatch would cost more than missing that cache does.
+constexpr std::int64_t min_block_elements = 256;
+
+constexpr std::int64_t max_chunks = 256;
+/// A loop is split only into several chunks of about this long, since starting a thread takes microseconds.
+constexpr double chunk_nanoseconds = 4000;
+constexpr std::int64_t min_chunks = 4;
+/// The most memory for the totals of all chunks.
+constexpr std::int64_t max_totals_bytes = 4 << 20;
+
+std::int64_t lane_bytes(const Node& node) { return std::max<std::int64_t>(4, size_of(node.type.dtype)); }
+
+/// In additions of one SIMD register.
+double cost_per_element(const Node& node) {
+  switch (node.op.kind) {
+    case Kind::elementwise: return static_cast<const ElementwiseOp&>(node.op).cost;
+    case Kind::draw: return static_cast<const DrawOp&>(node.op).cost;
+    case Kind::rows:
+      return static_cast<double>(static_cast<const RowsOp&>(node.op).cost(arg_types(node), node.attrs));
+    case Kind::check: return 0.2;
+    default: return node.op.operand_count(node) > 1 ? 10 : 2;
+  }
+}
+
+std::int64_t in_row(const Shape& shape, const Step& step, const Plan& plan) {
+  return plan.sizes.bound(shape.squeezed().from(step.rows.rank()));
+}
+
+/// The most bytes of one row that are live at once, counting all that streams from and to memory.
+std::int64_t peak_row_bytes(const Step& step, const Plan& plan) {
+  const auto bytes = [&](const Expr& value) {
+    return in_row(value.shape(), step, plan) * size_of(value.dtype());
+  };
+  std::unordered_map<ValueId, std::int64_t> needed;
+  std::int64_t live = 0, lasting = 0, peak = 1;
+  for (auto member = step.members.rbegin(); member != step.members.rend(); ++member) {
+    const Value& value = plan.values[member->value];
+    if (const auto own = needed.find(member->value); own != needed.end()) live -= own->second;
+    if (member->invariant || (member->stored && !member->crosses_rows)) lasting += bytes(value.node);
+    for (std::size_t i = 0; i < value.operands.size(); ++i) {
+      if (!member->is_local[i] && !follows_rows(*value.node.node(), i)) continue;
+      const auto [use, is_last] = needed.try_emplace(value.operands[i], bytes(value.node->args[i]));
+      if (is_last) (member->is_local[i] ? live : lasting) += use->second;
+    }
+    peak = std::max(peak, live);
+  }
+  return peak + lasting;
+}
+
+/// Roughly, at the largest sizes of the plan.
+double estimate_nanoseconds(const Step& step, const Plan& plan) {
+  constexpr double nanoseconds_per_byte = 0.012;
+  double time = 0;
+  for (const Member& member : step.members) {
+    const Node& node = *plan.values[member.value].node.node();
+    const double bytes =
+        static_cast<double>(lane_bytes(node)) * static_cast<double>(plan.sizes.bound(visited_shape(node)));
+    time += nanoseconds_per_byte * bytes * cost_per_element(node);
+  }
+  return time;
+}
+
+}  // namespace
+
+std::int64_t choose_block_rows(const Step& step, const Plan& plan) {
+  if (step.rows.empty()) return 1;
+  std::int64_t widest = 1, preferred = 1;
+  for (const Member& member : step.members) {
+    const Node& node = *plan.values[member.value].node.node();
+    widest = std::max(widest, in_row(visited_shape(node), step, plan));
+    if (node.op.kind != Kind::rows) continue;
+    const std::int64_t wanted =
+        static_cast<const RowsOp&>(node.op).preferred_rows(arg_types(node), node.attrs);
+    preferred =
+        std::max(preferred, wanted / std::max<std::int64_t>(1, in_row(splittable_dims(node), step, plan)));
+  }
+  std::int64_t rows =
+      std::max({block_bytes / peak_row_bytes(step, plan), divide_up(min_block_elements, widest), preferred});
+  // Whole SIMD registers, and whole groups of them where rows are short enough, leave no lane empty.
+  const std::int64_t unit = rows >= 256 ? 64 : rows >= 32 ? 16 : rows >= 8 ? 8 : 1;
+  rows = (rows + unit / 2) / unit * unit;
+  return std::max<std::int64_t>(1, std::min(rows, plan.sizes.bound(step.rows)));
+}
+
+std::int64_t choose_chunk_limit(const Step& step, const Plan& plan, std::int64_t block_rows,
+                                std::int64_t totals_bytes) {
+  // Each chunk's totals must be cleared and merged, which should stay a small part of the time.
+  const double time_per_chunk = std::max(chunk_nanoseconds, static_cast<double>(totals_bytes) / 2);
+  const double worthwhile = std::min<double>(max_chunks, estimate_nanoseconds(step, plan) / time_per_chunk);
+  if (worthwhile < min_chunks) return 1;
+  const std::int64_t blocks = divide_up(plan.sizes.bound(step.rows), block_rows);
+  const std::int64_t affordable = max_totals_bytes / std::max<std::int64_t>(1, totals_bytes);
+  return std::max<std::int64_t>(1, std::min({static_cast<std::int64_t>(worthwhile), blocks, affordable}));
+}
+
+}  // namespace variate::cpu

@@ -1,0 +1,18 @@
+#pragma once
+// How a loop's rows are cut up. Both choices depend only on the plan, never on the number of threads.
+
+#include "variate/executor/plan.h"
+
+namespace variate::cpu {
+
+/// The rows that go through the loop's members together.
+std::int64_t choose_block_rows(const Step& step, const Plan& plan);
+
+/// The most chunks of blocks that threads can take; 1 if threads would not pay. Each chunk needs
+/// `totals_bytes` for its accumulations.
+std::int64_t choose_chunk_limit(const Step& step, const Plan& plan, std::int64_t block_rows,
+                                std::int64_t totals_bytes);
+
+constexpr std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
+
+}  // namespace variate::cpu
