@@ -36,14 +36,6 @@ Expr expm1_over(const Expr& c, const Expr& x) {
   return where(abs(u) < series_reach, x * series(u, [](double n) { return 1 / (n + 1); }), expm1(u) / c);
 }
 
-// log x - log y alone would cancel when x is near y.
-Expr log_quotient(const Expr& x, const Expr& y) {
-  const Expr quotient = x / y;
-  const double reach = std::sqrt(largest_finite(quotient.dtype()));
-  const Expr is_in_range = within(quotient, 1 / reach, reach);
-  return log(where(is_in_range, quotient, x)) - where(is_in_range, 0, log(y));
-}
-
 // Far out, where x² could overflow, it is 2 log(1 + |x|).
 Expr log1p_square(const Expr& x) {
   const Expr distance = abs(x), is_far = distance > 0x1p60;

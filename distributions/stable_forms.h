@@ -10,8 +10,6 @@ namespace variate {
 Expr log1p_over(const Expr& c, const Expr& x);
 /// (e^(c x) - 1) / c, the inverse of that.
 Expr expm1_over(const Expr& c, const Expr& x);
-/// log(x / y), also where the quotient is out of range.
-Expr log_quotient(const Expr& x, const Expr& y);
 /// log(1 + x²).
 Expr log1p_square(const Expr& x);
 /// x^y at x = 0, for y > 0. It is 0, with the slope in x that exp(y log x) loses there.

@@ -22,6 +22,7 @@ Expr digamma_difference(const Expr& x, const Expr& d) { return apply<op::Digamma
 Expr digamma_minus_log(const Expr& x) { return apply<op::StirlingSlope>(x) - 0.5 / x; }
 Expr stirling_remainder(const Expr& x) { return apply<op::StirlingRemainder>(x); }
 Expr log1pmx(const Expr& x) { return apply<op::Log1pmx>(x); }
+Expr log_quotient(const Expr& x, const Expr& y) { return apply<op::LogQuotient>(x, y); }
 Expr deviance(const Expr& x, const Expr& m) { return apply<op::Deviance>(x, m); }
 
 Expr log_gamma_density(const Expr& a, const Expr& x) { return log_gamma_density(a, x, log(x)); }

@@ -29,6 +29,8 @@ Expr digamma_minus_log(const Expr& x);
 Expr stirling_remainder(const Expr& x);
 /// log(1 + x) - x.
 Expr log1pmx(const Expr& x);
+/// log(x / y) for x, y >= 0, with all its digits near x = y and where the quotient is out of range.
+Expr log_quotient(const Expr& x, const Expr& y);
 /// x log(x / m) + m - x for x, m >= 0, which is also KL(Poisson(x) ‖ Poisson(m)).
 Expr deviance(const Expr& x, const Expr& m);
 

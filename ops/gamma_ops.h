@@ -166,6 +166,20 @@ struct Log1pmx : Elementwise<1> {
   }
 };
 
+struct LogQuotient : Elementwise<2> {
+  static constexpr auto name = "log_quotient";
+  static constexpr auto params = "x y";
+  static constexpr int cost = 30;
+  template <class T>
+  static T eval(T x, T y) {
+    return log_ratio(x, y);
+  }
+  template <class G, class E>
+  static Slopes<E> grad(G g, E x, E y, E /*result*/) {
+    return {g / x, -(g / y)};
+  }
+};
+
 struct Deviance : Elementwise<2> {
   static constexpr auto name = "deviance";
   static constexpr auto params = "x m";
@@ -255,7 +269,7 @@ struct BetaKl : Elementwise<4> {
 
 using GammaFunctions =
     List<Lgamma, Lgamma1p, Digamma, Trigamma, Polygamma, Lbeta, LgammaDifference, DigammaDifference,
-         StirlingRemainder, StirlingSlope, StirlingCurvature, Log1pmx, Deviance, GammaDensityOffset,
-         GammaDensityKernel, LgammaDivergence, DivergenceBeyondDeviance, BetaKl>;
+         StirlingRemainder, StirlingSlope, StirlingCurvature, Log1pmx, LogQuotient, Deviance,
+         GammaDensityOffset, GammaDensityKernel, LgammaDivergence, DivergenceBeyondDeviance, BetaKl>;
 
 }  // namespace variate::op

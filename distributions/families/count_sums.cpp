@@ -1,19 +1,33 @@
 #include "variate/distributions/families/count_sums.h"
 
+#include <algorithm>
+
+#include "variate/core/op.h"
 #include "variate/distributions/families/discrete.h"
+#include "variate/ops/cast_ops.h"
 #include "variate/ops/normal.h"
 
 namespace variate {
 
 Expr beside_nodes(const Expr& x) { return per_event(in_float64(x), 1); }
 
-CountNodes CountNodes::bell_shaped(const Expr& mean, const Expr& variance, const Expr& highest) {
+CountNodes CountNodes::bell_shaped(const Expr& mean, const Expr& variance, const Expr& highest, int count) {
   // Steps of σ / 6 to σ / 3 alias less than rounding does, and the nodes reach 10σ each way.
-  constexpr int count = 128;
   const Expr step = stop_gradient(floor(sqrt(variance) / 6) + 1);
   const Expr first = relu(minimum(floor(mean) - count / 2.0 * step, highest - (count - 1) * step));
   const Expr k = stop_gradient(first) + step * arange(0, count, 1, DType::float64);
   return {stop_gradient(minimum(k, highest)), where(k <= highest, step, 0)};
+}
+
+int CountNodes::count_for(const Expr& trials) {
+  // A parameter arrives cast to the family's dtype.
+  const std::string& name = trials->op.name();
+  const bool is_cast = name == op::Cast<float>::name || name == op::Cast<double>::name;
+  const Tensor* known = constant_value(is_cast ? trials->args[0] : trials);
+  if (known == nullptr) return bell_count;
+  double most = 0;
+  for (const double n : known->to_vector<double>()) most = std::max(most, n);
+  return static_cast<int>(std::min<double>(most + 1, bell_count));
 }
 
 CountNodes CountNodes::skewed(const Expr& low, const Expr& high) {

@@ -11,8 +11,13 @@ Expr beside_nodes(const Expr& x);
 
 /// Points along a last axis, each of which stands for `width` counts.
 struct CountNodes {
+  static constexpr int bell_count = 128;
+
   /// For a count from 0 to `highest` whose variance is at most its mean, as Poisson's and Binomial's is.
-  static CountNodes bell_shaped(const Expr& mean, const Expr& variance, const Expr& highest = infinity);
+  static CountNodes bell_shaped(const Expr& mean, const Expr& variance, const Expr& highest = infinity,
+                                int count = bell_count);
+  /// The `count` for so many trials: fewer than usual where they are a small constant.
+  static int count_for(const Expr& trials);
   /// For a mass that lies from `low` to `high`, and may pile up near `low`. Not all nodes are whole numbers.
   static CountNodes skewed(const Expr& low, const Expr& high);
 

@@ -17,12 +17,15 @@ Law law_beside_nodes(const Law& law) {
           .chance = law.chance.changed(beside_nodes)};
 }
 
-CountNodes nodes_of(const BinomialLaw& law) {
-  return CountNodes::bell_shaped(law.mean(), law.variance(), law.total_count);
+CountNodes nodes_of(const BinomialLaw& given) {
+  const BinomialLaw law = law_beside_nodes(given);
+  return CountNodes::bell_shaped(law.mean(), law.variance(), law.total_count,
+                                 CountNodes::count_for(given.total_count));
 }
 
 /// The right tail falls as p^k.
-CountNodes nodes_of(const NegativeBinomialLaw& law) {
+CountNodes nodes_of(const NegativeBinomialLaw& given) {
+  const NegativeBinomialLaw law = law_beside_nodes(given);
   const Expr reach = 10 * sqrt(law.variance());
   return CountNodes::skewed(law.mean() - reach, law.mean() + reach - 50 / law.chance.log_p);
 }
@@ -30,7 +33,7 @@ CountNodes nodes_of(const NegativeBinomialLaw& law) {
 template <class Law>
 Expr entropy_of_trials(const Law& given) {
   const Law law = law_beside_nodes(given);
-  const CountNodes nodes = nodes_of(law);
+  const CountNodes nodes = nodes_of(given);
   const Expr log_mass = law.log_prob(nodes.k);
   // Where the outcome is certain the slope is infinite, and comes from a count that has no mass yet.
   return where(given.variance() == 0, in_float64(given.total_count * given.chance.entropy()),
@@ -40,7 +43,7 @@ Expr entropy_of_trials(const Law& given) {
 template <class Law>
 Expr summed_kl(const Law& given, const Law& other) {
   const Law p = law_beside_nodes(given), q = law_beside_nodes(other);
-  const CountNodes nodes = nodes_of(p);
+  const CountNodes nodes = nodes_of(given);
   const Expr log_mass = p.log_prob(nodes.k);
   return nodes.mean_of(log_mass - q.log_prob(nodes.k), log_mass);
 }

@@ -55,7 +55,8 @@ Expr MultinomialLaw::entropy() const {
   const Expr n = in_float64(total_count), trials = per_event(n, 2);
   const Expr p = beside_nodes(wide.probs()), q = beside_nodes(sum_of_others(wide.weights) / wide.total);
   const Chance chance{{p, q, beside_nodes(wide.log_probs()), where(p < 0.5, log1p(-p), log(q))}};
-  const CountNodes nodes = CountNodes::bell_shaped(trials * p, trials * p * q, trials);
+  const CountNodes nodes =
+      CountNodes::bell_shaped(trials * p, trials * p * q, trials, CountNodes::count_for(total_count));
   const Expr each = log_poisson_mass(nodes.k, trials * p, log(trials) + chance.log_p);
   return log_poisson_mass(n, n) - sum(nodes.mean_of(each, chance.log_mass(nodes.k, trials)), -1);
 }

@@ -12,8 +12,10 @@ struct ParetoLaw {
                                      Param{"alpha", &ParetoLaw::alpha, positive}};
   Support support() const { return at_least(scale); }
 
-  Expr log_prob(const Expr& x) const { return (log(alpha) - log(scale)) - (alpha + 1) * log_ratio(x); }
-  Expr log_survival_function(const Expr& x) const { return -alpha * log_ratio(x); }
+  Expr log_prob(const Expr& x) const {
+    return (log(alpha) - log(scale)) - (alpha + 1) * log_quotient(x, scale);
+  }
+  Expr log_survival_function(const Expr& x) const { return -alpha * log_quotient(x, scale); }
   Expr quantile(const Level& at) const { return scale * exp(at.log_q / -alpha); }
   Expr rsample(Noise& noise) const { return scale * exp(log(noise.uniform()) / -alpha); }
   Expr mean() const { return where(alpha > 1, scale + scale / (alpha - 1), infinity); }
@@ -21,14 +23,8 @@ struct ParetoLaw {
   Expr stddev() const { return where(alpha > 2, scale / (alpha - 1) * sqrt(1 + 2 / (alpha - 2)), infinity); }
   Expr entropy() const { return log(scale) - log(alpha) + 1 + 1 / alpha; }
   Expr kl_divergence(const ParetoLaw& q) const {
-    return where(scale < q.scale, infinity, q.alpha * q.log_ratio(scale) + deviance(alpha, q.alpha) / alpha);
-  }
-
- private:
-  /// log(x / scale), with all its digits just above the scale.
-  Expr log_ratio(const Expr& x) const {
-    const Expr excess = (x - scale) / scale;
-    return where(excess == infinity, log(x) - log(scale), log1p(excess));
+    return where(scale < q.scale, infinity,
+                 q.alpha * log_quotient(scale, q.scale) + deviance(alpha, q.alpha) / alpha);
   }
 };
 using Pareto = Family<ParetoLaw>;

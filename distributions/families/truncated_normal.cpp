@@ -11,18 +11,15 @@
 namespace variate {
 namespace {
 
-/// Enough to integrate a whole bell to float64's precision.
-constexpr int node_count = 48;
-/// The density is ignored where it is below e^-depth of its peak.
-constexpr double depth = 45;
-
 struct Rule {
+  /// The density is ignored where it is below e^-depth of its peak.
+  double depth;
   std::vector<double> nodes, weights;
 };
 
 /// The roots of the Legendre polynomial, by Newton's method from their asymptotic places.
-Rule gauss_legendre() {
-  Rule rule;
+Rule gauss_legendre(int node_count, double depth) {
+  Rule rule{depth, {}, {}};
   for (int i = 0; i < node_count; ++i) {
     double x = std::cos(pi * (i + 0.75) / (node_count + 0.5)), slope = 0;
     for (int step = 0; step < 5; ++step) {
@@ -41,9 +38,11 @@ Rule gauss_legendre() {
 /// The distribution as weighted points along a new last axis, at t scales from its mode.
 struct Points {
   explicit Points(const TruncatedNormalLaw& d) : mode(stop_gradient(d.mode())) {
-    static const Rule rule = gauss_legendre();
+    // Each is enough to integrate a whole bell to its dtype's precision.
+    static const Rule narrow = gauss_legendre(26, 24), wide = gauss_legendre(48, 45);
     const Expr z = (mode - d.loc) / d.scale;
-    const Expr reach = stop_gradient(2 * depth / (sqrt(square(z) + 2 * depth) + abs(z)));
+    const Rule& rule = z.dtype() == DType::float32 ? narrow : wide;
+    const Expr reach = stop_gradient(2 * rule.depth / (sqrt(square(z) + 2 * rule.depth) + abs(z)));
     const Expr from = maximum((d.low - mode) / d.scale, -reach),
                to = minimum((d.high - mode) / d.scale, reach);
     half_width = (to - from) / 2;

@@ -26,7 +26,7 @@ T search_counts(T u, T mass, T a, T b, Mask<T> searching) {
 
 /// log(mean^k e^-mean / k!), given gap = k - mean, without the cancellation of that form.
 template <class T>
-T log_poisson_weight(T k, T mean, T gap) {
+[[gnu::noinline]] T log_poisson_weight(T k, T mean, T gap) {
   const T stirling = fma(T(0.5), log(k), T(log_sqrt_two_pi)) + stirling_remainder(k);
   return select(k == T(0), -mean, -deviance(k, mean, gap) - stirling);
 }
@@ -37,8 +37,29 @@ template <class T>
 struct Hat {
   T a, b, alpha, v_r;
   T mean, shift, highest;
+  /// `skew` is the third cumulant over the second.
+  T variance, skew;
 };
 
+template <class T>
+struct Bounds {
+  T low, high;
+};
+
+/// Bounds on the logarithm of a count's mass over that of its peak: the cubic of its series about the mean,
+/// give or take the next terms. For means from 10 up, the measured error is under 3/4 of that allowance.
+template <class T>
+VARIATE_INLINE Bounds<T> log_mass_bounds(const Hat<T>& hat, T k) {
+  // Beyond the series' reach, all that is known is that the mass falls further.
+  const T gap = k - hat.mean, reach = T(0.5) * hat.variance, precision = T(1) / hat.variance;
+  const auto near = abs(gap) <= reach;
+  const T g = select(near, gap, copysign(reach, gap)), slope = g * precision, u = g * slope;
+  const T cubic = fma(hat.skew * slope, fma(u, T(1.0 / 6), T(-0.5)), T(-0.5) * u);
+  const T allowance = polynomial(u, {0.5, 0.5, 1.0 / 6}) * precision;
+  return {select(near, cubic - allowance, T(-infinity)), cubic + allowance};
+}
+
+/// `log_mass` and the hat are both measured from the mass's peak.
 template <class T, class Noise, class LogMass>
 VARIATE_INLINE T transformed_rejection(const Noise& noise, const Hat<T>& hat, Mask<T> wanted,
                                        LogMass log_mass) {
@@ -53,7 +74,10 @@ VARIATE_INLINE T transformed_rejection(const Noise& noise, const Hat<T>& hat, Ma
     const auto doubtful = pending && !accepted && k >= T(0) && k <= hat.highest;
     if (any(doubtful)) {
       const T height = log(v * hat.alpha / (pole / margin + hat.b));
-      accepted = accepted || (doubtful && height <= log_mass(select(doubtful, k, whole)));
+      const Bounds<T> bounds = log_mass_bounds(hat, k);
+      const auto close = doubtful && height > bounds.low && height <= bounds.high;
+      accepted = accepted || (doubtful && height <= bounds.low);
+      if (any(close)) accepted = accepted || (close && height <= log_mass(select(close, k, whole)));
     }
     return Proposal<T>{k, accepted};
   });
@@ -67,15 +91,19 @@ T poisson_draw(const Noise& noise, T rate) {
   const auto high = rate >= T(least_mean_for_rejection) && isfinite(rate);
   if (!any(high)) return count;
 
-  const T b = fma(T(2.53), sqrt(rate), T(0.931));
+  // The Normal's peak stands in for the mass's own.
+  const T deviation = sqrt(rate), b = fma(T(2.53), deviation, T(0.931)),
+          width = T(sqrt2 * sqrt_pi) * deviation;
   const Hat<T> hat{.a = fma(T(0.02483), b, T(-0.059)),
                    .b = b,
-                   .alpha = T(1.1239) + T(1.1328) / (b - T(3.4)),
+                   .alpha = (T(1.1239) + T(1.1328) / (b - T(3.4))) * width,
                    .v_r = T(0.9277) - T(3.6224) / (b - T(2)),
                    .mean = rate,
                    .shift = T(0.43),
-                   .highest = T(infinity)};
-  const auto log_mass = [&](T k) { return log_poisson_weight(k, rate, k - rate); };
+                   .highest = T(infinity),
+                   .variance = rate,
+                   .skew = T(1)};
+  const auto log_mass = [&](T k) { return log_poisson_weight(k, rate, k - rate) + log(width); };
   return select(high, transformed_rejection(noise, hat, high, log_mass), count);
 }
 
@@ -99,14 +127,15 @@ T rarer_outcomes(const Noise& noise, T n, T p, Mask<T> valid) {
                    .v_r = T(0.92) - T(4.2) / b,
                    .mean = mean,
                    .shift = T(0.5),
-                   .highest = n};
+                   .highest = n,
+                   .variance = mean * q,
+                   .skew = q - p};
   // A binomial mass is proportional to the product of Poisson masses for both outcomes.
   const auto log_weight = [&](T k) {
     return log_poisson_weight(k, mean, k - mean) + log_poisson_weight(n - k, n - mean, mean - k);
   };
-  const T at_mode = log_weight(floor(mean + p));
-  return select(high, transformed_rejection(noise, hat, high, [&](T k) { return log_weight(k) - at_mode; }),
-                count);
+  const auto log_mass = [&](T k) { return log_weight(k) - log_weight(floor(mean + p)); };
+  return select(high, transformed_rejection(noise, hat, high, log_mass), count);
 }
 
 template <class T, class Noise>

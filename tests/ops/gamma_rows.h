@@ -125,6 +125,9 @@ inline std::vector<Row> rows() {
   add({"lgamma_difference", [](E v) { return lgamma_difference(v[0], v[1]); },
        [](P v) { return -std::log(bm::tgamma_delta_ratio(v[0], v[1])); }, 8},
       {{wide, everyday}, {{3, 30}, {-0.1, -2.5}}});
+  add({"log_quotient", [](E v) { return log_quotient(v[0], v[1]); },
+       [](P v) { return std::log(v[0] / v[1]); }, 4},
+      {{wide, wide}, {everyday, everyday}});
   add({"deviance", [](E v) { return deviance(v[0], v[1]); },
        [](P v) { return v[0] * std::log(v[0] / v[1]) + v[1] - v[0]; }, 4},
       {{wide, wide}, {everyday, everyday}});
