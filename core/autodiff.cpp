@@ -71,6 +71,10 @@ class Sweep {
   NodeMap<Exprs> incoming_;
 };
 
+bool may_match(const Type& a, const Type& b) {
+  return a.dtype == b.dtype && std::ranges::equal(a.shape, b.shape, may_equal);
+}
+
 /// The arguments are the value, the inputs, then what the rule captured.
 struct CustomGradient : Op {
   CustomGradient() : Op({"custom_gradient", "value inputs...", "rule"}, Kind::lowered, 1) {}
@@ -79,11 +83,9 @@ struct CustomGradient : Op {
     if (slopes.size() >= args.size()) fail("the rule gives more gradients than there are inputs");
     for (std::size_t i = 0; i < slopes.size(); ++i) {
       const Type& input = args[i + 1];
-      const Shape& shape = slopes[i].shape();
-      if (slopes[i].dtype() != input.dtype ||
-          !std::equal(shape.begin(), shape.end(), input.shape.begin(), input.shape.end(), may_equal)) {
-        fail("the rule gives {}{} for input {}, which is {}{}", slopes[i].dtype(), shape, i, input.dtype,
-             input.shape);
+      if (!may_match(slopes[i].type(), input)) {
+        fail("the rule gives {}{} for input {}, which is {}{}", slopes[i].dtype(), slopes[i].shape(), i,
+             input.dtype, input.shape);
       }
     }
     return args[0];
@@ -109,6 +111,11 @@ Exprs gradients(const Exprs& targets, const Exprs& wrt, const Exprs& weights) {
     fail("grad: {} weights for {} targets", weights.size(), targets.size());
   for (const Expr& target : targets) expect_float(target, "the target");
   for (const Expr& source : wrt) expect_float(source, "the value to differentiate by");
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    if (may_match(weights[i].type(), targets[i].type())) continue;
+    fail("grad: weight {} is {}{}, expected {}{}", i, weights[i].dtype(), weights[i].shape(),
+         targets[i].dtype(), targets[i].shape());
+  }
 
   // The gradient skips a transform's output on its way to the transform's input (see `same_value`), so
   // such an output gets a sweep to itself.

@@ -3,13 +3,28 @@
 #include "variate/core/fail.h"
 
 namespace variate {
+namespace {
 
+/// A message without the names of ops in front of it.
+std::string_view cause_in(std::string_view message) {
+  while (true) {
+    const std::size_t end = message.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_");
+    if (end == std::string_view::npos || message.substr(end, 2) != ": ") return message;
+    message.remove_prefix(end + 2);
+  }
+}
+
+}  // namespace
+
+// An error names the op that was called, and not the parts of a composite, which the caller never wrote.
 Expr Registry::Entry::operator()(const Exprs& args, const Attrs& attrs) const {
-  at_place(signature.name, [&] {
+  try {
     signature.check_count(args.size());
     signature.check_names(attrs);
-  });
-  return builder(args, attrs);
+    return builder(args, attrs);
+  } catch (const Error& error) {
+    fail("{}: {}", signature.name, cause_in(error.what()));
+  }
 }
 
 void Registry::add(Signature signature, Builder builder) {

@@ -26,6 +26,15 @@ void fill(const Json*& slot, const Json& value, const std::string& name) {
   slot = &value;
 }
 
+/// Whether a variadic op's parts are given as one list at this position, with only attrs after it.
+bool lists_the_parts(const Json::List& args, std::size_t at) {
+  const auto is_part = [](const Json& json) {
+    return is_name(json) || json.as<Json::List>() != nullptr || json.as<Json::Object>() != nullptr;
+  };
+  return is_list_of_names(args[at]) ||
+         (args[at].as<Json::List>() != nullptr && std::none_of(args.begin() + at + 1, args.end(), is_part));
+}
+
 }  // namespace
 
 bool is_name(const Json& json) { return json.as<std::string>() != nullptr && !named_number(json.text()); }
@@ -58,11 +67,13 @@ NodeCall::NodeCall(const Signature& signature, const Json& node, Positions posit
   for (std::size_t i = 0; i < signature.required; ++i) {
     if (params[i] == nullptr) fail("argument '{}' is missing", signature.params[i]);
   }
+  if (params.size() > signature.params.size() && std::count(params.begin(), params.end(), nullptr) > 0)
+    fail("a part of '{}' is null", signature.params.back());
 }
 
 void NodeCall::bind_positions(const Json::List& args, Positions positions) {
   const std::size_t count = signature.params.size();
-  if (signature.variadic && args.size() >= count && !is_list_of_names(args[count - 1])) {
+  if (signature.variadic && args.size() >= count && !lists_the_parts(args, count - 1)) {
     params.resize(args.size());
     for (std::size_t i = 0; i < args.size(); ++i) params[i] = args[i].is_null() ? nullptr : &args[i];
     return;
@@ -72,11 +83,13 @@ void NodeCall::bind_positions(const Json::List& args, Positions positions) {
   const std::size_t like = position_of(order, "like");
   if (like >= signature.required && like < std::min(count, args.size()) && !is_name(args[like]))
     std::erase(order, "like");
+  // As in Paddle, a fill value follows the shape. Given alone, it leaves the shape to the attrs.
+  if (args.size() > 1 && order.size() > 1 && order[0] == "fill_value") std::swap(order[0], order[1]);
   if (args.size() > order.size()) {
     fail("got {} arguments, expected at most {} ({})", args.size(), order.size(), fmt::join(order, ", "));
   }
   for (std::size_t i = 0; i < args.size(); ++i) {
-    // A bare number is more likely a value in the wrong place, as in full([3], 2).
+    // A bare number is more likely a value in the wrong place, as in random_normal(0, 1).
     if (order[i] == "shape" && !args[i].is_null()) at_place("shape", [&] { args[i].list(); });
     bind(order[i], args[i], "argument");
   }

@@ -3,6 +3,7 @@
 #include "variate/core/fail.h"
 #include "variate/core/primitives.h"
 #include "variate/ops/builtins.h"
+#include "variate/ops/dtype_attr.h"
 #include "variate/ops/kinds.h"
 #include "variate/ops/promotion.h"
 #include "variate/ops/reductions.h"
@@ -102,7 +103,7 @@ Shape broadcast_strides(const Shape& from, int rank) {
 void register_broadcasting(Registry& registry) {
   registry.add<BroadcastLike, BroadcastTo, SumLike>();
   registry.add({"full", "fill_value", "shape dtype"}, [](const Exprs& x, const Attrs& a) {
-    return broadcast_to(a.has("dtype") ? cast(x[0], a.dtype("dtype")) : x[0], a.integers("shape"));
+    return broadcast_to(as_asked(x[0], a), a.integers("shape"));
   });
 }
 

@@ -1,4 +1,5 @@
 #include "variate/ops/builtins.h"
+#include "variate/ops/dtype_attr.h"
 #include "variate/ops/kinds.h"
 #include "variate/ops/promotion.h"
 #include "variate/ops/reductions.h"
@@ -9,12 +10,7 @@ namespace {
 
 struct Cumsum : RowsOp {
   Cumsum() : RowsOp({"cumsum", "x", "axis reverse"}) {}
-  void prepare(Exprs& args, Attrs& attrs) const override {
-    args[0] = as_summand(args[0]);
-    if (attrs.has("axis")) return;
-    args[0] = reshape(args[0], {dynamic});
-    attrs.set("axis", std::int64_t{0});
-  }
+  void prepare(Exprs& args, Attrs& /*attrs*/) const override { args[0] = as_summand(args[0]); }
   Type infer(Types args, const Attrs& attrs) const override {
     row_rank(args, args[0].shape, attrs);
     attrs.flag("reverse");
@@ -75,6 +71,11 @@ Expr cumsum(const Expr& x, int axis, bool reverse) {
   return build<Cumsum>({x}, {{"axis", std::int64_t{axis}}, {"reverse", reverse}});
 }
 
-void register_cumsum(Registry& registry) { registry.add<Cumsum>(); }
+void register_cumsum(Registry& registry) {
+  registry.add({"cumsum", "x", "axis dtype reverse"}, [](const Exprs& x, const Attrs& a) {
+    const Expr terms = as_asked(a.has("axis") ? x[0] : reshape(x[0], {dynamic}), a);
+    return as_asked(cumsum(terms, axis_index(a.integer("axis", 0), terms.rank()), a.flag("reverse")), a);
+  });
+}
 
 }  // namespace variate

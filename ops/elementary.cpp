@@ -32,6 +32,35 @@ Expr xlogy(const Expr& x, const Expr& y) { return apply<op::Xlogy>(x, y); }
 Expr xlog1py(const Expr& x, const Expr& y) { return apply<op::Xlog1py>(x, y); }
 Expr log1mexp(const Expr& x) { return apply<op::Log1mexp>(x); }
 
-void register_elementary(Registry& registry) { register_elementwise(registry, op::Elementary{}); }
+namespace {
+
+template <class O>
+void register_op(Registry& registry, O /*op*/) {
+  register_elementwise(registry, op::List<O>{});
+}
+
+// In Paddle, these two take further settings.
+void register_op(Registry& registry, op::Logit /*op*/) {
+  registry.add({"logit", "x", "eps"}, [](const Exprs& x, const Attrs& a) {
+    return logit(a.has("eps") ? clip(x[0], a.number("eps"), 1 - a.number("eps")) : x[0]);
+  });
+}
+
+void register_op(Registry& registry, op::Softplus /*op*/) {
+  registry.add({"softplus", "x", "beta threshold"}, [](const Exprs& x, const Attrs& a) {
+    const Expr scaled = a.has("beta") ? x[0] * a.number("beta") : x[0];
+    const Expr smooth = a.has("beta") ? softplus(scaled) / a.number("beta") : softplus(scaled);
+    return a.has("threshold") ? where(scaled > a.number("threshold"), x[0], smooth) : smooth;
+  });
+}
+
+template <class... Ops>
+void register_each(Registry& registry, op::List<Ops...> /*ops*/) {
+  (register_op(registry, Ops{}), ...);
+}
+
+}  // namespace
+
+void register_elementary(Registry& registry) { register_each(registry, op::Elementary{}); }
 
 }  // namespace variate

@@ -1,7 +1,6 @@
 #include "variate/ops/joining.h"
 
 #include "variate/core/fail.h"
-#include "variate/ops/arithmetic.h"
 #include "variate/ops/builtins.h"
 #include "variate/ops/kinds.h"
 #include "variate/ops/promotion.h"
@@ -10,6 +9,38 @@
 
 namespace variate {
 namespace {
+
+/// One part of a concat whose sizes are not known yet: along the axis, it starts where `before` ends. The
+/// read takes the part out of x, and its adjoint puts x into zeros. Both give the shape of `like`.
+template <Kind Way>
+struct Part : StridedOp {
+  static constexpr bool takes = Way == Kind::read;
+  static constexpr std::size_t part = takes ? 2 : 0, whole = takes ? 0 : 2;
+
+  Part() : StridedOp({takes ? "take_part" : "put_part", "x before like", "axis"}, Way, 1) {}
+  void prepare(Exprs& args, Attrs& /*attrs*/) const override { args[0] = as_real(args[0]); }
+  Type infer(Types args, const Attrs& attrs) const override {
+    const Shape &inner = args[part].shape, &outer = args[whole].shape, &before = args[1].shape;
+    const int joint = axis_index(attrs.integer("axis"), outer.rank());
+    bool fits = inner.rank() == outer.rank() && before.rank() == outer.rank();
+    for (int axis = 0; fits && axis < outer.rank(); ++axis) {
+      fits = axis != joint ? may_equal(inner[axis], outer[axis])
+                           : outer[axis] == dynamic || before[axis] + inner[axis] <= outer[axis];
+    }
+    if (!fits) fail("{} after {} does not fit in {} along axis {}", inner, before, outer, joint);
+    return {args[0].dtype, args[2].shape, args[0].weak};
+  }
+  bool derives_sizes() const override { return true; }
+  Layout layout(Types args, const Shape& /*result*/, const Attrs& attrs) const override {
+    const Shape strides = dense_strides(args[whole].shape);
+    const int axis = axis_index(attrs.integer("axis"), strides.rank());
+    return {strides, args[1].shape[axis] * strides[axis]};
+  }
+  Exprs grad(const Backward& b) const override {
+    constexpr Kind back = takes ? Kind::accumulate : Kind::read;
+    return {build<Part<back>>({b.g(), b.arg(1), b.arg(0)}, b.y->attrs)};
+  }
+};
 
 struct Concat : RowsOp {
   Concat() : RowsOp({"concat", "x...", "axis"}) {}
@@ -75,11 +106,10 @@ struct Concat : RowsOp {
       }
       return slopes;
     }
-    // Where a part starts is not known yet, so its positions are computed.
-    Expr start = 0;
+    Expr before = slice(b.arg(0), {axis}, {0}, {0});
     for (const Expr& part : b.y->args) {
-      slopes.push_back(gather(b.g(), start + iota(part, axis), axis));
-      start = start + cast(size(part, axis), DType::int64);
+      slopes.push_back(build<Part<Kind::read>>({b.g(), before, part}, {{"axis", std::int64_t{axis}}}));
+      before = concat({before, part}, axis);
     }
     return slopes;
   }
@@ -93,13 +123,17 @@ Expr stack(const Exprs& parts, int axis) {
   return at_place("stack", [&] {
     const Type type = common_type(parts);
     Exprs slices;
-    for (const Expr& part : parts) slices.push_back(unsqueeze(convert(part, type), axis));
+    for (const Expr& part : parts) {
+      if (!std::ranges::equal(parts[0].shape(), part.shape(), may_equal))
+        fail("shapes {} and {} differ", parts[0].shape(), part.shape());
+      slices.push_back(unsqueeze(convert(part, type), axis));
+    }
     return concat(slices, axis);
   });
 }
 
 void register_joining(Registry& registry) {
-  registry.add<Concat>();
+  registry.add<Concat, Part<Kind::read>, Part<Kind::accumulate>>();
   registry.add({"stack", "x...", "axis"}, [](const Exprs& x, const Attrs& a) {
     return stack(x, axis_index(a.integer("axis", 0), x.empty() ? 1 : x[0].rank() + 1));
   });

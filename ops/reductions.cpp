@@ -4,6 +4,7 @@
 #include "variate/ops/arithmetic.h"
 #include "variate/ops/broadcasting.h"
 #include "variate/ops/builtins.h"
+#include "variate/ops/dtype_attr.h"
 #include "variate/ops/identities.h"
 #include "variate/ops/kinds.h"
 #include "variate/ops/logic.h"
@@ -132,7 +133,14 @@ void register_reduction(Registry& registry, const char* name,
 }
 
 void register_reductions(Registry& registry) {
-  registry.add<Sum, Prod>();
+  // Paddle orders the attrs of these two differently.
+  for (const auto total : {sum, prod}) {
+    registry.add(total == sum ? Signature("sum", "x", "axis dtype keepdim")
+                              : Signature("prod", "x", "axis keepdim dtype"),
+                 [total](const Exprs& x, const Attrs& a) {
+                   return as_asked(total(as_asked(x[0], a), Axes::of(a), a.flag("keepdim")), a);
+                 });
+  }
   register_reduction(registry, "max", max);
   register_reduction(registry, "min", min);
   register_reduction(registry, "any", any);

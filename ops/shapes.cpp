@@ -143,13 +143,22 @@ struct Iota : RowsOp {
   }
 };
 
+/// 0, 1, 2 ... for each element of an `arange`.
+Expr steps_between(double start, double end, double step) {
+  const double count = std::ceil((end - start) / step);
+  if (!(std::abs(count) < 0x1p56))
+    fail("arange: cannot count from {} to {} in steps of {}", start, end, step);
+  return iota(broadcast_to(false, {std::max<std::int64_t>(0, static_cast<std::int64_t>(count))}), 0);
+}
+
 Expr arange_from_attrs(const Exprs& /*args*/, const Attrs& attrs) {
   // As in Paddle, a lone number is the end, and whole numbers give integers.
   const double start = attrs.has("end") ? attrs.number("start", 0) : 0, step = attrs.number("step", 1);
   const double end = attrs.number(attrs.has("end") ? "end" : "start");
   const auto is_real = [](const Attrs::Entry& entry) { return std::holds_alternative<double>(entry.second); };
-  const DType usual = std::any_of(attrs.begin(), attrs.end(), is_real) ? DType::float64 : DType::int64;
-  return arange(start, end, step, attrs.dtype("dtype", usual));
+  if (!attrs.has("dtype") && std::any_of(attrs.begin(), attrs.end(), is_real))
+    return start + step * steps_between(start, end, step);
+  return arange(start, end, step, attrs.dtype("dtype", DType::int64));
 }
 
 }  // namespace
@@ -171,15 +180,19 @@ Expr planned_size(const Shape& shape, const Axes& axis) {
 Expr iota(const Expr& like, int axis) { return build<Iota>({like}, {{"axis", std::int64_t{axis}}}); }
 
 Expr arange(double start, double end, double step, DType dtype) {
-  const double count = std::ceil((end - start) / step);
-  if (!(std::abs(count) < 0x1p56))
-    fail("arange: cannot count from {} to {} in steps of {}", start, end, step);
-  if (!is_float(dtype) && (start != std::floor(start) || step != std::floor(step))) {
+  const Expr steps = steps_between(start, end, step);
+  if (is_float(dtype)) return cast(start + step * steps, dtype);
+  if (start != std::floor(start) || step != std::floor(step)) {
     fail("arange: a start of {} and a step of {} need a float dtype, not {}", start, step, dtype);
   }
-  const Expr steps =
-      iota(broadcast_to(false, {std::max<std::int64_t>(0, static_cast<std::int64_t>(count))}), 0);
-  return cast(start + step * steps, dtype);
+  if (std::max({std::abs(start), std::abs(end), std::abs(step)}) >= 0x1p53)
+    fail("arange: integers are exact only below 2^53");
+  const auto first = static_cast<std::int64_t>(start), stride = static_cast<std::int64_t>(step);
+  if (const std::int64_t count = steps.shape()[0]; count > 0) {
+    for (const std::int64_t extreme : {first, first + stride * (count - 1)})
+      at_place("arange", [&] { Tensor(extreme).to(dtype); });
+  }
+  return cast(first + stride * steps, dtype);
 }
 
 void register_shapes(Registry& registry) {

@@ -4,6 +4,7 @@
 
 #include "variate/ops/arithmetic.h"
 #include "variate/ops/builtins.h"
+#include "variate/ops/dtype_attr.h"
 #include "variate/ops/elementary.h"
 #include "variate/ops/logic.h"
 #include "variate/ops/promotion.h"
@@ -68,13 +69,17 @@ void register_statistics(Registry& registry) {
                    return spread(x[0], Axes::of(a), a.flag("unbiased", true), a.flag("keepdim"));
                  });
   }
-  registry.add({"softmax", "x", "axis"},
-               [](const Exprs& x, const Attrs& a) { return softmax(x[0], Axes::of(a, -1)); });
-  registry.add({"log_softmax", "x", "axis"},
-               [](const Exprs& x, const Attrs& a) { return log_softmax(x[0], Axes::of(a, -1)); });
-  registry.add({"argmax", "x", "axis keepdim"}, [](const Exprs& x, const Attrs& a) {
-    if (a.has("axis")) return argmax(x[0], axis_index(a.integer("axis"), x[0].rank()), a.flag("keepdim"));
-    return reshape(argmax(x[0]), Shape::filled(a.flag("keepdim") ? x[0].rank() : 0, 1));
+  for (const auto normalize : {softmax, log_softmax}) {
+    registry.add({normalize == softmax ? "softmax" : "log_softmax", "x", "axis dtype"},
+                 [normalize](const Exprs& x, const Attrs& a) {
+                   return normalize(as_asked(x[0], a), Axes::of(a, -1));
+                 });
+  }
+  registry.add({"argmax", "x", "axis keepdim dtype"}, [](const Exprs& x, const Attrs& a) {
+    const bool keepdim = a.flag("keepdim");
+    return as_asked(a.has("axis") ? argmax(x[0], axis_index(a.integer("axis"), x[0].rank()), keepdim)
+                                  : reshape(argmax(x[0]), Shape::filled(keepdim ? x[0].rank() : 0, 1)),
+                    a);
   });
 }
 

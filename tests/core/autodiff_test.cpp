@@ -25,6 +25,12 @@ TEST_CASE("a gradient has the shape and dtype of its source, and is zero where t
   CHECK(error_of([&] { slope(x > 0, x); }) == "grad: the target is bool, expected a float");
 }
 
+TEST_CASE("a weight has the shape and dtype of its target") {
+  const Expr x = Numbers{1, 2};
+  CHECK(holds(gradients({square(x)}, {x}, {Numbers{3, 5}})[0], {2}, {6, 20}));
+  CHECK(error_of([&] { gradients({-x}, {x}, {1.0}); }) == "grad: weight 0 is float64[], expected float64[2]");
+}
+
 TEST_CASE("the dead branch of a where adds exactly 0, at every order") {
   const Expr x = Numbers{-1, 0, 4};
   const Expr first = slope(where(x > 0, sqrt(x) + 1 / x, 0), x);

@@ -37,6 +37,12 @@ TEST_CASE("arguments and attrs may be given by name or by position") {
       {R"("concat", "args": [["x", "x"], 0])", {1, 2, 3, 1, 2, 3}},
       {R"("concat", "args": ["x", [4]])", {1, 2, 3, 4}},
       {R"("concat", "args": {"x": [[0], "x"]})", {0, 1, 2, 3}},
+      {R"("concat", "args": [[[1, 2], [3]], 0])", {1, 2, 3}},
+      {R"("concat", "args": [[1, 2], [3]])", {1, 2, 3}},
+      {R"("full", "args": [[2], 1.5])", {1.5, 1.5}},
+      {R"("full", "args": [[2], 1.5, "int32"])", {1, 1}},
+      {R"("full", "args": [1.5], "attrs": {"shape": [2]})", {1.5, 1.5}},
+      {R"("cumsum", "args": [[[1, 2], [3, 4]]])", {1, 3, 6, 10}},
       {R"("gather", "args": ["x", [2, 0]])", {3, 1}},
       {R"("mean", "args": ["x"], "doc": "the reduction")", {2}},
       {R"("where", "args": [[true, false, true], "x", 0])", {1, 0, 3}},
@@ -45,6 +51,33 @@ TEST_CASE("arguments and attrs may be given by name or by position") {
     INFO(each.first);
     CHECK(run(with_nodes(node_y(each.first))).to_vector<double>() == each.second);
   }
+}
+
+TEST_CASE("an op takes Paddle's further arguments, in Paddle's order") {
+  const std::vector<std::pair<std::string, Tensor>> cases{
+      {R"("sum", "args": ["x", 0, "float32", true])", std::vector{6.0F}},
+      {R"("sum", "args": [[1.5, 1.5], null, "int32"])", Tensor(2)},
+      {R"("prod", "args": ["x", 0, true, "int32"])", std::vector{6}},
+      {R"("cumsum", "args": ["x", 0, "int32"])", std::vector{1, 3, 6}},
+      {R"("argmax", "args": ["x", 0, false, "int32"])", Tensor(2)},
+      {R"("softmax", "args": [[7, 7], 0, "float32"])", std::vector{0.5F, 0.5F}},
+      {R"("softplus", "args": ["x", 2, 1])", std::vector{1.0, 2.0, 3.0}},
+      {R"("stack", "args": [[1, 2]])", std::vector{1.0, 2.0}},
+  };
+  for (const auto& each : cases) {
+    INFO(each.first);
+    CHECK(same_bits(run(with_nodes(node_y(each.first))), each.second));
+  }
+  CHECK(run(with_nodes(node_y(R"("softplus", "args": [1, 2])"))).item<double>() ==
+        doctest::Approx(std::log1p(std::exp(2)) / 2).epsilon(1e-14));
+  CHECK(run(with_nodes(node_y(R"("logit", "args": [0, 0.25])"))).item<double>() ==
+        doctest::Approx(-std::log(3)).epsilon(1e-14));
+}
+
+TEST_CASE("a range of real literals takes the dtype that it meets") {
+  const Program program = with_nodes(R"({"name": "steps", "op": "arange", "args": [0, 1, 0.5]},
+      {"name": "y", "op": "add", "args": ["steps", {"dtype": "float32", "values": 1}]})");
+  CHECK(same_bits(run(program), std::vector{1.0F, 1.5F}));
 }
 
 TEST_CASE("a shape or a family's setting may be an argument or an attr") {
@@ -108,6 +141,10 @@ TEST_CASE("a bad node is refused with its name and the cause") {
       {R"("exp", "args": [[[1], [2, 3]]])", "exp: argument 'x': the array is ragged"},
       {R"("cast", "args": ["x", "double"])", "cast: attr 'dtype': unknown dtype 'double'"},
       {R"("add", "args": [[1, 2], [1, 2, 3]])", "add: shapes [2] and [3] do not broadcast"},
+      {R"("softmax", "args": ["x", 3])", "softmax: axis 3 is out of range"},
+      {R"("argmax", "args": [[]])", "argmax: axis 0 of [0] is empty"},
+      {R"("cast", "args": ["x"])", "cast: attr 'dtype' is missing"},
+      {R"("concat", "args": ["x", null, "x"])", "concat: a part of 'x' is null"},
       {R"("random_normal", "args": {"ordinal": 0})", "random_normal: 'ordinal' belongs in \"attrs\""},
   };
   for (const auto& each : cases)

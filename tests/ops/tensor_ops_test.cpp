@@ -83,7 +83,38 @@ TEST_CASE("shapes") {
   CHECK(error_of([] { broadcast_to(grid(), {3, 3}); }) == "broadcast_to: cannot broadcast [2, 3] to [3, 3]");
 }
 
+TEST_CASE("a range of integers is exact, or is refused") {
+  const std::int64_t start = -(std::int64_t{1} << 53) + 2, step = (std::int64_t{1} << 52) - 1;
+  CHECK(arange(start, 0x1p53 - 4, step).eval().to_vector<std::int64_t>() == Indices{start, -step, 0, step});
+  CHECK(error_of([] { arange(0x1p53, 0x1p53 + 4); }) == "arange: integers are exact only below 2^53");
+  CHECK(error_of([] { arange(0x1p31 - 1, 0x1p31 + 1, 1, DType::int32); }) ==
+        "arange: 2147483648 does not fit int32");
+}
+
+TEST_CASE("a join along a dynamic axis has gradients at every size") {
+  const Program program;
+  const ProgramGuard guard(program);
+  const Expr a = data("a", {2, -1}, DType::float64), b = data("b", {2, -1}, DType::float64);
+  const Expr whole = concat({a, b, a}, 1);
+  const Exprs first = gradients(square(whole) * iota(whole, 1), {a, b});
+  const Exprs fetches{first[0], first[1], gradients(first[1], {b})[0]};
+  Executor executor;
+  for (const Shape& widths : {Shape{5, 9}, Shape{6, 11}, Shape{0, 1}, Shape{3, 0}}) {
+    const std::int64_t n = widths[0], m = widths[1];
+    const std::vector<Tensor> got = executor.run(
+        program, {{"a", Tensor(Numbers(2 * n, 1), {2, n})}, {"b", Tensor(Numbers(2 * m, 1), {2, m})}},
+        fetches);
+    Numbers of_a, of_b;
+    for (std::int64_t i = 0; i < 2 * n; ++i) of_a.push_back(static_cast<double>(2 * (n + m + 2 * (i % n))));
+    for (std::int64_t i = 0; i < 2 * m; ++i) of_b.push_back(static_cast<double>(2 * (n + i % m)));
+    CHECK(holds(got[0], {2, n}, of_a));
+    CHECK(holds(got[1], {2, m}, of_b));
+    CHECK(holds(got[2], {2, m}, of_b));
+  }
+}
+
 TEST_CASE("views and joins") {
+  CHECK(error_of([] { stack({grid(), Numbers{1, 2}}); }) == "stack: shapes [2, 3] and [2] differ");
   CHECK(holds(transpose(grid(), {1, 0}), {3, 2}, {1, 4, 2, 5, 3, 6}));
   CHECK(holds(slice(grid(), {1}, {-2}, {99}), {2, 2}, {2, 3, 5, 6}));
   CHECK(holds(slice(grid(), {0, 1}, {1, -1}, {2, -99}, {1, -2}), {1, 2}, {6, 4}));
