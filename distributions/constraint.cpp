@@ -51,6 +51,34 @@ Transform transform_named(const char* name) {
   return (*entry)({}).transform();
 }
 
+/// Onto an interval whose ends are tensors, so that either may turn out infinite.
+struct IntervalMap {
+  Expr low, high;
+  static constexpr auto name = "IntervalTransform";
+  static constexpr auto domain = real;
+  static constexpr std::array params{Param{"low", &IntervalMap::low, extended_real},
+                                     Param{"high", &IntervalMap::high, extended_real}};
+  Support codomain() const { return between(low, high); }
+
+  Expr forward(const Expr& x) const {
+    return by_ends(low + (high - low) * sigmoid(x), low + exp(x), high - exp(-x), x);
+  }
+  Expr inverse(const Expr& y) const {
+    return by_ends(log(y - low) - log(high - y), log(y - low), -log(high - y), y);
+  }
+  Expr forward_log_det_jacobian(const Expr& x) const {
+    return by_ends(log(high - low) + SigmoidMap::forward_log_det_jacobian(x), x, -x, 0.0);
+  }
+  static Expr increasing() { return true; }
+
+ private:
+  /// The case that fits the ends that are finite.
+  Expr by_ends(const Expr& both, const Expr& only_low, const Expr& only_high, const Expr& neither) const {
+    return where(isfinite(low), where(isfinite(high), both, only_low),
+                 where(isfinite(high), only_high, neither));
+  }
+};
+
 Expr finite_end(double end) { return -infinity < end && end < infinity ? Expr(end) : Expr(); }
 
 }  // namespace
@@ -144,6 +172,8 @@ Transform Support::onto() const {
     return kind.second_transform == nullptr ? first
                                             : ChainTransform({first, transform_named(kind.second_transform)});
   }
+  if ((low.defined() && kind.low == -infinity) || (high.defined() && kind.high == infinity))
+    return TransformOf<IntervalMap>(lowest(), highest());
   if (low.defined() && high.defined())
     return ChainTransform({SigmoidTransform(), AffineTransform(low, high - low)});
   if (high.defined()) return ChainTransform({ExpTransform(), AffineTransform(high, -1)});

@@ -48,4 +48,8 @@ struct Distribution::State {
   Expr like, batch_like;
 };
 
+/// The share of a tail below which a window's mass is better had from the density. The midpoint rule's error
+/// is about sliver², and that of a difference of tails about a unit step over sliver: they are equal here.
+double sliver_width(DType dtype);
+
 }  // namespace variate

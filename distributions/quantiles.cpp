@@ -1,5 +1,6 @@
 // Quantiles of families that have only tails, and the gradients of draws that no formula moves.
 
+#include <algorithm>
 #include <cmath>
 
 #include "variate/distributions/derivation.h"
@@ -28,17 +29,20 @@ Expr first_guess(const State& d, const Level& level) {
   return d.statistic(Method::mean) + d.statistic(Method::stddev) * z;
 }
 
+Support range_of(const State& d, const Level& level) {
+  return d.family.quantile_range != nullptr ? d.family.quantile_range(d.law, level) : d.support;
+}
+
 Search search_for(const State& d, const Level& level) {
   const Expr guess = full_like(broadcast_like(level.p, d.like), first_guess(d, level));
-  const Support range =
-      d.family.quantile_range != nullptr ? d.family.quantile_range(d.law, level) : d.support;
+  const Support range = range_of(d, level);
   return {range.lowest(), range.highest(), guess};
 }
 
 /// `inside`, but the ends of the support at the levels 0 and 1, and NaN at a level that is no probability.
-Expr with_ends(const State& d, const Level& level, const Expr& inside) {
-  const Expr x = where(level.log_p == -infinity, d.support.lowest(),
-                       where(level.log_q == -infinity, d.support.highest(), inside));
+Expr with_ends(const Support& range, const Level& level, const Expr& inside) {
+  const Expr x = where(level.log_p == -infinity, range.lowest(),
+                       where(level.log_q == -infinity, range.highest(), inside));
   return where(level.log_p <= 0 && level.log_q <= 0, x, not_a_number);
 }
 
@@ -50,7 +54,8 @@ Expr search_continuous(const State& d, const Level& level) {
   const Curve curve = log_odds(d, target);
   // The last Newton step squares an error of this size, which leaves room for the curvature.
   const Expr tolerance = std::pow(unit_step(target.dtype()), 0.7) * (1 + abs(target));
-  return with_ends(d, level, as_implicit_function(find_root(curve, search_for(d, level), tolerance), curve));
+  return with_ends(d.support, level,
+                   as_implicit_function(find_root(curve, search_for(d, level), tolerance), curve));
 }
 
 /// `is_short(d, k)` is where the level lies above k. It is false at NaN, so that a search always ends.
@@ -59,19 +64,46 @@ Expr search_discrete(const State& d, const Level& level,
   const std::shared_ptr<const State> unchecked = d.unchecked();
   const Expr settled = is_settled(level);
   const auto reached = [&](const Expr& k) { return settled || !is_short(*unchecked, k); };
-  return with_ends(d, level, find_first(reached, search_for(d, level)));
+  const Expr k = with_ends(range_of(d, level), level, find_first(reached, search_for(d, level)));
+  const auto is_part = [](const ParamSpec& param) { return param.kind == ParamSpec::Slot::distribution; };
+  if (std::ranges::none_of(d.family.schema.params, is_part)) return k;
+  // A family made of others has the last word outside the loop. Its parts' constants are folded only there,
+  // which can move a tie by a unit step, and their unchecked parameters show only as a NaN.
+  const Expr is_past = !settled && k > d.support.lowest() && !is_short(d, k - 1);
+  return where(isnan(d.tail(Method::cdf, k)), not_a_number, where(is_past, k - 1, k));
+}
+
+Expr bare_quantile(const State& d, const Expr& p) {
+  if (d.owns(Method::quantile)) {
+    return d.family.quantile != nullptr ? d.family.quantile(d.law, p)
+                                        : d.family.quantile_at(d.law, Level::of(p));
+  }
+  if (const State* other = d.lender(Method::quantile)) return bare_quantile(*other, p);
+  if (!d.support.discrete) return search_continuous(d, Level::of(p));
+  // Comparing with the cdf itself makes quantile(cdf(k)) exactly k.
+  return search_discrete(d, Level::of(p), [&](const State& unchecked, const Expr& k) {
+    return unchecked.tail(Method::cdf, k) < p;
+  });
 }
 
 }  // namespace
 
 Expr State::quantile(const Expr& p) const {
-  if (owns(Method::quantile))
-    return family.quantile != nullptr ? family.quantile(law, p) : family.quantile_at(law, Level::of(p));
-  if (const State* other = lender(Method::quantile)) return other->quantile(p);
-  if (!support.discrete) return search_continuous(*this, Level::of(p));
-  // Comparing with the cdf itself makes quantile(cdf(k)) exactly k.
-  return search_discrete(*this, Level::of(p),
-                         [&](const State& d, const Expr& k) { return d.tail(Method::cdf, k) < p; });
+  if (support.discrete || !has(Method::prob)) return bare_quantile(*this, p);
+  // A formula in log p loses its slope at an end of the support, where that is 1 / density.
+  const Expr held = stop_gradient(p);
+  Expr inside = p, change;
+  for (const bool is_low : {true, false}) {
+    const Expr& end = is_low ? support.low : support.high;
+    if (!end.defined() || !(is_low ? support.kind.has_low : support.kind.has_high)) continue;
+    const Expr is_end = p == (is_low ? 0 : 1);
+    inside = where(is_end, held, inside);
+    change = where(is_end, strong_divide(p - held, stop_gradient(prob(end))),
+                   change.defined() ? change : Expr(0.0));
+  }
+  if (!change.defined()) return bare_quantile(*this, p);
+  const Expr x = bare_quantile(*this, same_value(held, inside)), moving = x + change;
+  return same_value(stop_gradient(widened(x, moving)), moving);
 }
 
 Expr State::quantile_at(const Level& level) const {

@@ -34,7 +34,8 @@ Expr with_slopes_at_ends(const State& d, bool lower, const Expr& x, Expr mass) {
     const Expr& end = is_low ? d.support.low : d.support.high;
     if (!end.defined() || !(is_low ? d.support.kind.has_low : d.support.kind.has_high)) continue;
     const Expr change = strong_multiply(stop_gradient(d.prob(end)), lower ? x - end : end - x);
-    mass = where(x == end, (is_low == lower ? 0 : 1) + change, mass);
+    // The change is 0 at the end, so only a gradient needs the density there.
+    mass = where(x == end, same_value(full_like(change, is_low == lower ? 0 : 1), change), mass);
   }
   return mass;
 }
@@ -68,6 +69,8 @@ Expr tail_at_end(const State& d, Method which, const Expr& x) {
 
 Method opposite_tail(Method tail) { return tail_of(!is_lower(tail), is_logarithm(tail)); }
 
+double sliver_width(DType dtype) { return std::cbrt(unit_step(dtype)); }
+
 double tail_below_support(Method tail) {
   const double mass = is_lower(tail) ? 0 : 1;
   return is_logarithm(tail) ? std::log(mass) : mass;
@@ -99,17 +102,20 @@ Expr State::log_prob_between(const Expr& low, const Expr& high) const {
   const Expr gap = inner - outer;
   Expr mass = where(outer == -infinity || gap > 0, -infinity, outer + log1mexp(gap));
 
+  // Over a sliver the tails cancel, but the density is nearly constant.
+  const double sliver = sliver_width(low.dtype());
+  const auto over_sliver = [&](const Expr& first, const Expr& middle, const Expr& last, const Expr& width) {
+    const Expr is_flat = abs(log_prob(first) - middle) < sliver && abs(log_prob(last) - middle) < sliver;
+    return where(gap > -sliver && is_flat, middle + log(width), mass);
+  };
   if (support.kind.whole && has(Method::log_prob)) {
-    // Around a single count the tails may cancel, and its mass is known.
-    mass = where(floor(high) - floor(low) == 1, log_prob(floor(high)), mass);
+    const Expr first = floor(low) + 1, last = floor(high), count = last - floor(low),
+               centre = first / 2 + last / 2;
+    const Expr middle = log_prob(floor(centre)) / 2 + log_prob(ceil(centre)) / 2;
+    mass = where(count == 1, log_prob(last), over_sliver(first, middle, last, count));
   }
   if (!support.discrete && has(Method::log_prob)) {
-    // Over a sliver the tails cancel, but the density is nearly constant. The midpoint rule's error is about
-    // sliver², and the difference's about a unit step over sliver: they are equal at this width.
-    const double sliver = std::cbrt(unit_step(low.dtype()));
-    const Expr middle = log_prob(low / 2 + high / 2);
-    const Expr is_flat = abs(log_prob(low) - middle) < sliver && abs(log_prob(high) - middle) < sliver;
-    mass = where(gap > -sliver && is_flat, middle + log(high - low), mass);
+    mass = over_sliver(low, log_prob(low / 2 + high / 2), high, high - low);
   }
   return where(isnan(low) || isnan(high), not_a_number, where(low >= high, -infinity, mass));
 }

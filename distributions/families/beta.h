@@ -2,6 +2,7 @@
 
 #include "variate/distributions/family.h"
 #include "variate/distributions/standard_gamma.h"
+#include "variate/distributions/transforms/elementary.h"
 #include "variate/ops/gamma.h"
 #include "variate/ops/incomplete.h"
 
@@ -20,11 +21,18 @@ struct BetaLaw {
   static constexpr std::array params{Param{"alpha", &BetaLaw::alpha, positive},
                                      Param{"beta", &BetaLaw::beta, positive}};
 
-  Expr log_prob(const Expr& x) const { return log_beta_density(alpha, beta, x, 1 - x, log(x), log1p(-x)); }
+  Expr log_prob(const Expr& x) const {
+    if (!SigmoidTransform().produced(x)) return log_beta_density(alpha, beta, x, 1 - x, log(x), log1p(-x));
+    // A draw may have rounded to 0 or 1, but its logit is still in the graph.
+    const Expr t = SigmoidTransform().inverse(x);
+    return log_beta_density(alpha, beta, x, sigmoid(-t), log_sigmoid(t), log_sigmoid(-t));
+  }
   Expr log_cdf(const Expr& x) const { return log_betainc(alpha, beta, x, 1 - x); }
   Expr log_survival_function(const Expr& x) const { return log_betainc(beta, alpha, 1 - x, x); }
   Expr quantile(const Level& at) const { return sigmoid(logit_beta_quantile(alpha, beta, at)); }
-  Expr rsample(Noise& noise) const { return sigmoid(logit_beta_rsample(noise, alpha, beta)); }
+  Expr rsample(Noise& noise) const {
+    return SigmoidTransform().forward(logit_beta_rsample(noise, alpha, beta));
+  }
   Expr mean() const { return alpha / total(); }
   Expr mode() const { return unit_interval_mode(alpha, beta, (alpha - 1) / ((alpha - 1) + (beta - 1))); }
   Expr variance() const { return mean() * (beta / total()) / (total() + 1); }

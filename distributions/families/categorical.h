@@ -24,6 +24,8 @@ struct CategoricalLaw {
   Expr log_cdf(const Expr& k) const { return log_prob_between(-infinity, as_real(k)); }
   Expr log_survival_function(const Expr& k) const { return log_prob_between(as_real(k), infinity); }
   Expr log_prob_between(const Expr& low, const Expr& high) const;
+  /// From the first class that is not masked to the last.
+  Support quantile_range(const Level& at) const;
   Expr sample(Noise& noise) const { return classes.draw(noise); }
   Expr mean() const { return sum(classes.probs() * positions(), -1); }
   Expr variance() const { return sum(classes.probs() * square(positions() - per_event(mean(), 1)), -1); }

@@ -40,21 +40,34 @@ Expr MixtureLaw::average(const Expr& values, int event_rank) const {
 }
 
 Expr MixtureLaw::log_average(const Expr& log_values) const {
-  if (log_weights_.defined()) return logsumexp(log_values + log_weights_, -1);
+  if (log_weights_.defined()) {
+    // A density can be infinite at an end of its support, and a masked one must still drop out.
+    const Support& each = components.support();
+    const Expr is_masked = each.kind.has_low || each.kind.has_high ? log_weights_ == -infinity : Expr();
+    return logsumexp(masked(is_masked, -infinity, log_values + log_weights_), -1);
+  }
   // The weights stay factors, since a weight of 0 would lose its slope in a logarithm.
   const Expr largest = stop_gradient(max(log_values + log(weights_), -1));
   const Expr shift = where(isfinite(largest), largest, 0);
   return log(average(exp(log_values - per_event(shift, 1)))) + shift;
 }
 
+Expr MixtureLaw::log_mass(const Expr& log_masses, const Expr& rest) const {
+  return where(average(rest) < 0.5, log1p(0 - average(rest)), log_average(log_masses));
+}
+
 Expr MixtureLaw::tail(Method which, const Expr& x) const {
   // The larger tail comes from the smaller, so that the weights' rounding cannot take it past 1.
   const Expr near = components.tail(which, per_event(x, 1)),
              far = components.tail(opposite_tail(which), per_event(x, 1));
-  if (which == Method::log_cdf || which == Method::log_survival_function) {
-    return Level::of_logs(log_average(near), log_average(far)).log_p;
-  }
+  if (which == Method::log_cdf || which == Method::log_survival_function) return log_mass(near, exp(far));
   return where(average(near) < 0.5, average(near), 1 - average(far));
+}
+
+// Between two components the mixture's own tails are both large, and would cancel.
+Expr MixtureLaw::log_prob_between(const Expr& low, const Expr& high) const {
+  const Expr each = components.log_prob_between(per_event(low, 1), per_event(high, 1));
+  return log_mass(each, -expm1(each));
 }
 
 Support MixtureLaw::quantile_range(const Level& at) const {

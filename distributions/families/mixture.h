@@ -18,7 +18,9 @@ struct MixtureLaw {
   bool has(Method method) const { return components.has(method); }
 
   Expr log_prob(const Expr& x) const { return log_average(components.log_prob(unsqueeze(x, axis()))); }
+  Expr prob(const Expr& x) const { return average(components.prob(unsqueeze(x, axis()))); }
   Expr tail(Method which, const Expr& x) const;
+  Expr log_prob_between(const Expr& low, const Expr& high) const;
   Support quantile_range(const Level& at) const;
   Expr sample(Noise& noise) const;
   Expr mean() const { return average(components.mean(), components.event_rank()); }
@@ -36,6 +38,8 @@ struct MixtureLaw {
   Expr average(const Expr& values, int event_rank = 0) const;
   /// The same for values given, and wanted, as logarithms.
   Expr log_average(const Expr& log_values) const;
+  /// The logarithm of a probability. Above 1/2 it comes from `rest`, the mass of the other outcomes.
+  Expr log_mass(const Expr& log_masses, const Expr& rest) const;
   /// Each component's mean less the mixture's.
   Expr offsets() const;
 

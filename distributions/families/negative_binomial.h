@@ -24,12 +24,16 @@ struct NegativeBinomialLaw {
   void prepare() { chance = Chance::of(probs, logits); }
 
   Expr log_prob(const Expr& k) const;
-  Expr prob(const Expr& k) const { return exp_with_slope(log_prob(k), k == 1, total_count * chance.p); }
+  Expr prob(const Expr& k) const {
+    return exp_with_slope(log_prob(k), k == 1 || total_count == 0, total_count * pow(chance.p, k) / k);
+  }
   Expr log_cdf(const Expr& k) const {
-    return where(total_count == 0, 0 * k, chance.opposite().log_race(total_count, k + 1));
+    return where(total_count == 0, 0 * k - first_order_tail(k),
+                 chance.opposite().log_race(total_count, k + 1));
   }
   Expr survival_function(const Expr& k) const {
-    return exp_with_slope(log_survival_function(k), k == 0, total_count * chance.p);
+    return where(total_count == 0, 0 * k + first_order_tail(k),
+                 exp_with_slope(log_survival_function(k), k == 0, total_count * chance.p));
   }
   Expr log_survival_function(const Expr& k) const {
     return where(total_count == 0, k - infinity, chance.log_race(k + 1, total_count));
@@ -45,6 +49,15 @@ struct NegativeBinomialLaw {
   Expr kl_divergence(const NegativeBinomialLaw& q) const;
 
   Chance chance;
+
+ private:
+  /// The survival function at a total_count of 0. It is 0, and only a gradient computes its slope.
+  Expr first_order_tail(const Expr& k) const {
+    // This close to 0 the tail is proportional to the count, to rounding.
+    const double count = unit_step(k.dtype()) * unit_step(k.dtype());
+    const Expr change = total_count * stop_gradient(exp(chance.log_race(k + 1, count) - log(Expr(count))));
+    return same_value(full_like(change, 0), change);
+  }
 };
 using NegativeBinomial = Family<NegativeBinomialLaw>;
 

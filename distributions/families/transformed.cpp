@@ -137,6 +137,12 @@ bool TransformedLaw::has(Method method) const {
   }
 }
 
+Expr TransformedLaw::among_counts(const Expr& x, const Expr& y) const {
+  if (!source_.support().kind.whole || !chain_.is_monotone()) return x;
+  const Expr below = floor(x), k = where(x - below < 0.5, below, below + 1), image = chain_.forward(k);
+  return where(y == image, k, k + where(chain_.increasing(), 0.5, -0.5) * where(y > image, 1.0, -1.0));
+}
+
 Expr TransformedLaw::log_prob(const Expr& y) const {
   const std::vector<Transform>& steps = steps_of(chain_);
   Expr x = y, outside;
@@ -150,9 +156,13 @@ Expr TransformedLaw::log_prob(const Expr& y) const {
     x = step->inverse(x);
     rank = outer + step->domain().event_rank();
   }
-  Expr total = source_.log_prob(x);
+  const Expr own = source_.log_prob(among_counts(x, y));
+  const Support& range = source_.support();
   // A mass moves without spreading.
-  if (!source_.support().discrete) total = std::accumulate(log_dets.begin(), log_dets.end(), total);
+  const Expr total = range.discrete ? own : std::accumulate(log_dets.begin(), log_dets.end(), own);
+  // At an end of the source's support, its density and the Jacobian may be opposite infinities.
+  if (range.low.defined() || range.high.defined())
+    outside = either(outside, isnan(total) && abs(own) == infinity);
   return masked(outside, -infinity, total);
 }
 
@@ -170,6 +180,7 @@ Expr TransformedLaw::tail(Method which, const Expr& y) const {
     x = step->inverse(x);
     keeps_order = where(step->increasing(), keeps_order, !keeps_order);
   }
+  x = among_counts(x, y);
   Expr mass = source_.tail(which, x);
   if (!always_increases(chain_)) {
     // P(Y <= y) is P(X >= x), which for a count is P(X > x - 1).
@@ -179,6 +190,17 @@ Expr TransformedLaw::tail(Method which, const Expr& y) const {
   for (auto end = settled.rbegin(); end != settled.rend(); ++end)
     mass = masked(end->first, end->second, mass);
   return mass;
+}
+
+Expr TransformedLaw::quantile(const Expr& p) const {
+  if (!source_.support().kind.whole) return quantile(Level::of(p));
+  const Expr rising = source_.quantile(p);
+  if (always_increases(chain_)) return chain_.forward(rising);
+  // The last count k with P(X >= k) >= p. At a tie, the flipped level is one short of it.
+  const Expr near = as_real(source_.quantile_at(Level::of(p).flipped()));
+  const auto reaches = [&](const Expr& k) { return source_.survival_function(k - 1) >= p; };
+  const Expr falling = where(p > 0 && reaches(near + 1), near + 1, where(reaches(near), near, near - 1));
+  return chain_.forward(where(chain_.increasing(), with_type_of(rising, falling.type()), falling));
 }
 
 Expr TransformedLaw::quantile(const Level& at) const {

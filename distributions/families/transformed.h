@@ -28,6 +28,7 @@ struct TransformedLaw {
 
   Expr log_prob(const Expr& y) const;
   Expr tail(Method which, const Expr& y) const;
+  Expr quantile(const Expr& p) const;
   Expr quantile(const Level& at) const;
   Expr sample(Noise& noise) const { return chain_.forward(source_.sample_with(for_source(noise))); }
   Expr rsample(Noise& noise) const { return chain_.forward(source_.rsample_with(for_source(noise))); }
@@ -41,6 +42,9 @@ struct TransformedLaw {
 
  private:
   Noise& for_source(Noise& noise) const;
+  /// The inverse x of y, which rounding may have moved off or past a count: that count if y is its image, and
+  /// otherwise a point on the right side of it.
+  Expr among_counts(const Expr& x, const Expr& y) const;
   /// The axes of the source's event that the chain treats as a batch.
   int outer_rank() const { return source_.event_rank() - chain_.domain().event_rank(); }
 

@@ -20,12 +20,12 @@ using AbsTransform = TransformOf<AbsMap>;
 struct PowerMap {
   Expr power;
   static constexpr auto name = "PowerTransform";
-  static constexpr auto domain = positive;
-  static constexpr auto codomain = positive;
+  static constexpr auto domain = nonnegative;
+  static constexpr auto codomain = nonnegative;
   static constexpr std::array params{Param{"power", &PowerMap::power, nonzero}};
 
   Expr forward(const Expr& x) const { return pow(x, power); }
-  Expr inverse(const Expr& y) const { return pow(y, 1 / power); }
+  Expr inverse(const Expr& y) const { return where(y == 0 && power < 0, infinity, pow(y, 1 / power)); }
   Expr forward_log_det_jacobian(const Expr& x) const { return log(abs(power)) + xlogy(power - 1, x); }
   Expr inverse_log_det_jacobian(const Expr& y) const {
     return xlogy((1 - power) / power, y) - log(abs(power));
