@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "variate/core/autodiff.h"
 #include "variate/core/fail.h"
 #include "variate/distributions/registry.h"
 #include "variate/io/json_tensor.h"
@@ -67,7 +68,8 @@ void NodeReader::read(const Json& nodes) {
       const std::string& label = node.find("origin") != nullptr ? text_at(node, "origin") : place;
       if (!origin || *origin != label) origin = std::make_shared<const std::string>(label);
       const OriginScope scope(origin);
-      define(name, build(node));
+      const std::optional<Expr> slope = shared_gradient(node);
+      define(name, slope ? Argument(*slope) : build(node));
     });
   }
 }
@@ -77,6 +79,39 @@ Expr NodeReader::tensor(const std::string& name) const {
   if (!value.is_tensor()) fail("'{}' is {}, expected a tensor", name, value.kind());
   if (!value.tensor()->results.empty()) fail("'{}' has several results; pick one with \"result\"", name);
   return value.tensor();
+}
+
+/// Consecutive gradients of one target share one backward sweep, where each alone would repeat most of it.
+std::optional<Expr> NodeReader::shared_gradient(const Json& node) {
+  // The target and the source of a well-formed `grad` node; none for any other, which `build` judges.
+  const auto operands = [&](const Json& next) {
+    Exprs found;
+    const Json* op = next.as<Json::Object>() != nullptr ? next.find("op") : nullptr;
+    if (op == nullptr || !is_name(*op) || op->text() != "grad" || next.find("attrs") != nullptr) return found;
+    const Json* args = next.find("args");
+    if (args == nullptr || args->as<Json::List>() == nullptr || args->list().size() != 2) return found;
+    for (const Json& arg : args->list()) {
+      const auto value = is_name(arg) ? values_.find(arg.text()) : values_.end();
+      if (value == values_.end() || !value->second.is_tensor() || !is_float(value->second.tensor().dtype()))
+        return Exprs{};
+      found.push_back(value->second.tensor());
+    }
+    return found;
+  };
+  if (gradients_ahead_.empty()) {
+    const Exprs first = operands(node);
+    if (first.empty()) return {};
+    Exprs sources;
+    for (const Json* next = &node; next != nodes_->data() + nodes_->size(); ++next) {
+      const Exprs pair = operands(*next);
+      if (pair.empty() || pair[0].node() != first[0].node()) break;
+      sources.push_back(pair[1]);
+    }
+    gradients_ahead_ = gradients(first[0], {sources.rbegin(), sources.rend()});
+  }
+  const Expr slope = gradients_ahead_.back();
+  gradients_ahead_.pop_back();
+  return slope;
 }
 
 Argument NodeReader::build(const Json& node) {

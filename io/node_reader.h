@@ -33,6 +33,7 @@ class NodeReader {
 
  private:
   Argument build(const Json& node);
+  std::optional<Expr> shared_gradient(const Json& node);
   bool takes_only_tensors(const Json& node) const;
   Attrs attrs_of(const NodeCall& call);
   Attr attr(const std::string& name, const Json& json);
@@ -43,6 +44,8 @@ class NodeReader {
   std::unordered_map<std::string, Argument> values_;
   /// The nodes being read, to tell a name that comes too late from one that is misspelt.
   const Json::List* nodes_ = nullptr;
+  /// The gradients of the next nodes, last first, which were built along with an earlier one.
+  Exprs gradients_ahead_;
   int depth_ = 0;
 };
 
