@@ -42,11 +42,17 @@ VARIATE_INLINE Pack<T> mend_exp(Pack<T> result, Pack<T> x, const ExpReduction<T>
   using P = Pack<T>;
   const auto ordinary = abs(x) < P(exp_limit<T>);
   if (__builtin_expect(all(ordinary), 1)) return result;
-  // Holding back a factor lets the last multiplication round to a subnormal or to infinity.
+  // Holding back a factor lets the last multiplication round to infinity.
   const auto positive = x > P(0);
   const P held = select(positive, P(0x1p64), P(0x1p-64)), released = select(positive, P(0x1p-64), P(0x1p64));
   const auto near = abs(x) < P(exp_limit<T> + 40);
-  const P edge = select(near, reduction.scale(y * released), P(1)) * held;
+  const P inside = select(near, reduction.scale(y * released), P(1));
+  // Multiplying into the subnormals is slow, but the bits of one are the fraction of 1 + e^x /
+  // smallest_normal.
+  const P ratio = inside * P(0x1p-64 / math::smallest_normal<T>);
+  const auto is_subnormal = !positive && ratio < P(1);
+  const P subnormal = math::from_bits<P>(math::to_bits(ratio + P(1)) - math::to_bits(P(1)));
+  const P edge = select(is_subnormal, subnormal, select(is_subnormal, P(1), inside) * held);
   return select(ordinary, result, select(near, edge, select(x < P(0), P(0), x + P(math::infinity))));
 }
 
