@@ -57,6 +57,13 @@ class BindingCache {
   std::int64_t bytes_ = 0;
 };
 
+bool has_unseeded_draw(const Exprs& roots) {
+  return std::ranges::any_of(topological_order(roots), [](const Expr& node) {
+    if (node->op.kind == Kind::loop) return has_unseeded_draw(node->attrs.subgraph("body").results);
+    return node->op.kind == Kind::draw && !node->attrs.has("seed");
+  });
+}
+
 }  // namespace
 
 struct Executor::State {
@@ -146,7 +153,8 @@ Tensor Expr::eval() const {
     if (node->op.kind == Kind::input)
       fail("eval: input '{}' needs a feed; use Executor::run", node->attrs.text("name"));
   }
-  return Executor().run(Program(), {}, {*this})[0];
+  // Taking a seed that no draw uses would change the draws that come later.
+  return Executor({}, has_unseeded_draw({*this}) ? fresh_seed() : 0).run(Program(), {}, {*this})[0];
 }
 
 }  // namespace variate

@@ -64,7 +64,8 @@ class Placer {
     const bool is_large =
         plan_.sizes.bound(value.node.shape()) > max_stored_bytes / size_of(value.node.dtype());
     if (value.kind() == Kind::read) return is_large || value.operands.size() == 1;
-    const bool is_lanewise = value.kind() == Kind::elementwise || value.kind() == Kind::draw;
+    const bool is_lanewise = value.kind() == Kind::elementwise || value.kind() == Kind::draw ||
+                             (value.kind() == Kind::rows && value.operands.empty());
     return is_lanewise && is_large && ++recomputed_ <= max_recomputed;
   }
 

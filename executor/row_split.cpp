@@ -50,6 +50,8 @@ Shape repeated_dims(const Node& node) {
 
 bool follows_rows(const Node& node, std::size_t operand) {
   if (node.op.kind != Kind::rows) return is_streamed(node, operand);
+  // The parts of a join all have its rows, and listing every type for each would take quadratic time.
+  if (node.op.signature.variadic) return true;
   return static_cast<const RowsOp&>(node.op).splits(arg_types(node), node.attrs, operand);
 }
 

@@ -86,6 +86,19 @@ TEST_CASE("in dynamic mode a draw is fixed when it is built") {
                   {random_uniform({5}, DType::float32, 9).eval()}));
 }
 
+TEST_CASE("a seed fixes dynamic-mode draws, whatever is evaluated between them") {
+  const auto draw = [](int evaluations) {
+    seed(3);
+    for (int i = 0; i < evaluations; ++i) (Expr(1) + i).eval();
+    return random_normal({5}).eval();
+  };
+  CHECK(same_bits({draw(0)}, {draw(2)}));
+}
+
+TEST_CASE_FIXTURE(InProgram, "a long argmax stores neither its values nor their positions") {
+  CHECK(executor.profile(program, {}, {argmax(random_normal({5'000'000}), 0)}, 0).workspace_bytes < 1 << 20);
+}
+
 TEST_CASE_FIXTURE(InProgram, "results and messages do not depend on the number of threads") {
   const tbb::global_control allowed(tbb::global_control::max_allowed_parallelism, 7);
   const Expr x = random_normal({100'003, 3}), table = data("table", {50});
