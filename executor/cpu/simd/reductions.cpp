@@ -18,6 +18,9 @@ struct Reduction {
                                    : How == Combine::max  ? lowest
                                                           : highest;
 
+  /// The most packs that are combined in their own precision before they join a wide total.
+  static constexpr std::int64_t max_run = 64;
+
   template <class V>
   VARIATE_INLINE static V combine(V a, V b) {
     using math::max, math::min;
@@ -52,7 +55,15 @@ struct Reduction {
       const PackMask<T> in_last = first_lanes<T>(columns - full * P::size);
       for (std::int64_t row = 0; columns > 2 && row < rows; ++row, in += columns) {
         const P last = select(in_last, P::load(in + full * P::size), P(T(identity)));
-        emit(row, fold(combine_packs(last, in, full, P::size), [](P a, P b) { return combine(a, b); }));
+        const auto folded = [&](P start, std::int64_t first) -> Wide {
+          const P part =
+              combine_packs(start, in + first * P::size, math::min(max_run, full - first), P::size);
+          return fold(part, [](P a, P b) { return combine(a, b); });
+        };
+        Wide total = folded(last, 0);
+        for (std::int64_t first = max_run; first < full; first += max_run)
+          total = combine(total, folded(P(T(identity)), first));
+        emit(row, total);
       }
       if (columns > 2) return;
     }
@@ -130,7 +141,8 @@ struct Reduction {
     }
     if constexpr (uses_packs) {
       if (strides.column == 1 && strides.row == 0 && rows >= 4) {
-        down(totals, in, rows, columns);
+        for (std::int64_t row = 0; row < rows; row += max_run)
+          down(totals, in + row * columns, math::min(max_run, rows - row), columns);
         return no_fault;
       }
     }
