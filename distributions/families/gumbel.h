@@ -32,7 +32,7 @@ struct GumbelLaw {
   }
 
   /// Minus the standardised value. It is the logarithm of a standard exponential variable.
-  Expr t(const Expr& x) const { return (loc - x) * reciprocal(scale); }
+  Expr t(const Expr& x) const { return (loc - x) / scale; }
 };
 using Gumbel = Family<GumbelLaw>;
 

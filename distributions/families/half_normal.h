@@ -30,7 +30,7 @@ struct HalfNormalLaw {
 
  private:
   NormalLaw whole() const { return {0.0, scale}; }
-  Expr z(const Expr& x) const { return x * reciprocal(scale); }
+  Expr z(const Expr& x) const { return x / scale; }
 };
 using HalfNormal = Family<HalfNormalLaw>;
 

@@ -26,7 +26,7 @@ struct LogisticLaw {
   Expr entropy() const { return log(scale) + 2; }
 
  private:
-  Expr z(const Expr& x) const { return (x - loc) * reciprocal(scale); }
+  Expr z(const Expr& x) const { return (x - loc) / scale; }
 };
 using Logistic = Family<LogisticLaw>;
 

@@ -36,8 +36,7 @@ struct NormalLaw {
     return {{"loc", mean}, {"scale", sqrt(variance)}};
   }
 
-  /// The reciprocal is computed once for each scale, and spares the gradient its divisions too.
-  Expr z(const Expr& x) const { return (x - loc) * reciprocal(scale); }
+  Expr z(const Expr& x) const { return (x - loc) / scale; }
 };
 using Normal = Family<NormalLaw>;
 

@@ -21,7 +21,7 @@ Expr StudentTLaw::log_peak() const {
 Expr StudentTLaw::is_on_peak(const Expr& z) const { return square(z) * (1 + 1 / df) < unit_step(z.dtype()); }
 
 Expr StudentTLaw::log_prob(const Expr& x) const {
-  return (log_peak() - log(scale)) - (df + 1) / 2 * log1p_square((x - loc) * reciprocal(scale * sqrt(df)));
+  return (log_peak() - log(scale)) - (df + 1) / 2 * log1p_square((x - loc) / (scale * sqrt(df)));
 }
 
 Expr StudentTLaw::log_below(const Expr& z) const {

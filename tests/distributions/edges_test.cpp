@@ -1,10 +1,19 @@
 // The ends of supports and of the scale of probability, and windows so narrow that tails cancel.
 
+#include <cmath>
 #include <numbers>
 
 #include "tests/distributions/walk.h"
 
 namespace variate::test {
+
+TEST_CASE("a subnormal scale scores as any other") {
+  constexpr double scale = 0x1p-1060;
+  const double shift = -1060 * std::log(2.0);
+  CHECK(holds(Normal(0, scale).log_prob(0), {}, {-shift - std::log(2 * std::acos(-1.0)) / 2}));
+  CHECK(holds(Logistic(0, scale).cdf(scale), {}, {1 / (1 + std::exp(-1.0))}));
+  CHECK(holds(Gumbel(0, scale).log_prob(scale), {}, {-shift - 1 - std::exp(-1.0)}));
+}
 
 TEST_CASE("a quantile's slope at an end of the support is 1 over the density there") {
   const Expr p = Numbers{0, 1};
