@@ -91,7 +91,11 @@ Expr NegativeBinomialLaw::log_prob(const Expr& k) const {
   return where(k == 0, r * chance.log_q, same_value(stop_gradient(exact), textbook) - log(k + r));
 }
 
-Expr NegativeBinomialLaw::entropy() const { return entropy_of_trials(*this); }
+Expr NegativeBinomialLaw::entropy() const {
+  // Near a count r of 0 the entropy goes as r log(r) log(q).
+  const Expr near_zero = strong_multiply(xlogy(total_count, total_count), -chance.log_q);
+  return where(total_count == 0, in_float64(0 - near_zero), entropy_of_trials(*this));
+}
 
 Expr NegativeBinomialLaw::kl_divergence(const NegativeBinomialLaw& q) const {
   // Counts that are merely equal need the sum, for the slope in each.

@@ -27,8 +27,10 @@ struct GumbelLaw {
   Expr stddev() const { return pi / (math::sqrt2 * std::numbers::sqrt3) * scale; }
   Expr entropy() const { return log(scale) + (1 + math::euler_gamma); }
   Expr kl_divergence(const GumbelLaw& q) const {
-    const Expr r = scale / q.scale;
-    return (expm1(lgamma1p(r) + q.t(loc)) - q.t(loc)) + (math::euler_gamma * (r - 1) - log(r));
+    const Expr excess = (scale - q.scale) / q.scale, r = scale / q.scale, shift = q.t(loc);
+    const Expr spread = math::euler_gamma * excess - log_quotient(scale, q.scale);
+    return where(r == infinity || abs(shift) == infinity, infinity,
+                 (expm1(lgamma1p(r) + shift) - shift) + spread);
   }
 
   /// Minus the standardised value. It is the logarithm of a standard exponential variable.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "variate/distributions/family.h"
+#include "variate/ops/gamma.h"
 
 namespace variate {
 
@@ -23,9 +24,10 @@ struct LaplaceLaw {
   Expr variance() const { return 2 * square(scale); }
   Expr entropy() const { return 1 + log(2 * scale); }
   Expr kl_divergence(const LaplaceLaw& q) const {
-    const Expr r = scale / q.scale, d = z(q.loc),
-               t = where(d < 0, -d, d);  // abs would lose the curvature at 0
-    return r * (t + expm1(-t)) + (r - 1 - log(r));
+    // abs would lose the curvature at 0.
+    const Expr distance = where(q.loc < loc, loc - q.loc, q.loc - loc), t = distance / scale;
+    const Expr shift = where(t < 1, scale * (t + expm1(-t)), distance + scale * expm1(-t));
+    return (shift + (scale - q.scale)) / q.scale - log_quotient(scale, q.scale);
   }
 
  private:

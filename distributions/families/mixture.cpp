@@ -56,6 +56,14 @@ Expr MixtureLaw::log_mass(const Expr& log_masses, const Expr& rest) const {
   return where(average(rest) < 0.5, log1p(0 - average(rest)), log_average(log_masses));
 }
 
+Expr MixtureLaw::log_prob(const Expr& x) const {
+  const Expr at = unsqueeze(x, axis()), each = components.log_prob(at), total = log_average(each);
+  if (!components.support().discrete) return total;
+  // A mass of 0 has lost its slope in the logarithm. Only a gradient computes these masses.
+  const Expr lost = average(where(each == -infinity, components.prob(at), 0));
+  return total + same_value(full_like(total, 0), log1p(strong_multiply(lost, exp(-total))));
+}
+
 Expr MixtureLaw::tail(Method which, const Expr& x) const {
   // The larger tail comes from the smaller, so that the weights' rounding cannot take it past 1.
   const Expr near = components.tail(which, per_event(x, 1)),

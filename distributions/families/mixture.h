@@ -17,7 +17,7 @@ struct MixtureLaw {
   Expr like() const;
   bool has(Method method) const { return components.has(method); }
 
-  Expr log_prob(const Expr& x) const { return log_average(components.log_prob(unsqueeze(x, axis()))); }
+  Expr log_prob(const Expr& x) const;
   Expr prob(const Expr& x) const { return average(components.prob(unsqueeze(x, axis()))); }
   Expr tail(Method which, const Expr& x) const;
   Expr log_prob_between(const Expr& low, const Expr& high) const;

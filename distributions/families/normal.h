@@ -1,6 +1,7 @@
 #pragma once
 
 #include "variate/distributions/family.h"
+#include "variate/ops/gamma.h"
 #include "variate/ops/normal.h"
 
 namespace variate {
@@ -28,8 +29,8 @@ struct NormalLaw {
   Expr stddev() const { return scale; }
   Expr entropy() const { return log(scale) + (0.5 + log_sqrt_two_pi); }
   Expr kl_divergence(const NormalLaw& q) const {
-    const Expr r = scale / q.scale;
-    return 0.5 * ((r - 1) * (r + 1) + square(q.z(loc))) - log(r);
+    const Expr excess = (scale - q.scale) / q.scale;
+    return 0.5 * (excess * (excess + 2) + square(q.z(loc))) - log_quotient(scale, q.scale);
   }
 
   static NamedArguments params_mv(const Expr& mean, const Expr& variance) {

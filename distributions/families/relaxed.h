@@ -17,6 +17,7 @@ struct RelaxedBernoulliLaw {
       Param{"logits", &RelaxedBernoulliLaw::logits, extended_real, Need::instead}};
 
   Expr log_prob(const Expr& x) const;
+  Expr prob(const Expr& x) const;
   Expr cdf(const Expr& x) const { return sigmoid(noise_at(x)); }
   Expr log_cdf(const Expr& x) const { return log_sigmoid(noise_at(x)); }
   Expr survival_function(const Expr& x) const { return sigmoid(-noise_at(x)); }

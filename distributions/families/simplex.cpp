@@ -4,6 +4,7 @@
 #include "variate/distributions/builtins.h"
 #include "variate/distributions/families/dirichlet.h"
 #include "variate/distributions/families/relaxed.h"
+#include "variate/distributions/stable_forms.h"
 #include "variate/distributions/standard_gamma.h"
 #include "variate/distributions/transforms/elementary.h"
 #include "variate/ops/statistics.h"
@@ -46,8 +47,16 @@ Expr RelaxedBernoulliLaw::log_prob(const Expr& x) const {
   const Expr t = SigmoidTransform().inverse(x), inside = log_sech2(noise_at(x) / 2) - log_sech2(t / 2);
   // Near 0 the density goes as x^(temperature - 1) / odds. Odds of 0 or infinity put all the mass at an end.
   const Expr tilt = sign(t) * log_odds();
-  const Expr at_end = where(isfinite(tilt), tilt + strong_multiply(1 - temperature, infinity), tilt);
-  return log(temperature) + where(abs(t) == infinity, at_end, inside);
+  const Expr gap = minimum(x, 1 - x);
+  const Expr change = strong_multiply(temperature - 1, log(gap)) -
+                      where(temperature == 1, 2 * log1p(strong_multiply(gap, expm1(tilt))), 0);
+  return log(temperature) + where(abs(t) == infinity, where(isfinite(tilt), tilt + change, tilt), inside);
+}
+
+Expr RelaxedBernoulliLaw::prob(const Expr& x) const {
+  const Expr gap = minimum(x, 1 - x), tilt = sign(x - 0.5) * log_odds();
+  return exp_with_slope(log_prob(x), gap == 0 && isfinite(tilt),
+                        strong_multiply(temperature * exp(tilt), power_at_zero(gap, temperature - 1)));
 }
 
 Expr RelaxedOneHotCategoricalLaw::rsample(Noise& noise) const {

@@ -4,6 +4,7 @@
 
 #include "variate/core/fail.h"
 #include "variate/distributions/families/independent.h"
+#include "variate/distributions/transforms/composite.h"
 #include "variate/ops/views.h"
 
 namespace variate {
@@ -89,6 +90,26 @@ bool is_always(const Expr& mask) {
 bool always_increases(const Transform& chain) {
   return std::ranges::all_of(steps_of(chain),
                              [](const Transform& step) { return is_always(step.increasing()); });
+}
+
+/// `result`, made NaN for each event whose transform has a bad parameter that raises no error. The
+/// transform's input has events of `rank` axes.
+Expr marked_by(const Transform& transform, int rank, Expr result) {
+  const auto growth = [](const Transform& t) { return t.codomain().event_rank() - t.domain().event_rank(); };
+  const Binding& binding = transform.binding();
+  if (binding.options().validation == Validation::nan) {
+    const Expr mark = binding.checked(0.0);
+    result = result * (1 + sum_event(mark, std::min(rank - transform.domain().event_rank(), mark.rank())));
+  }
+  if (InvertTransform::map_of(transform) != nullptr) rank += growth(transform);
+  // A piece's axes do not line up with the batch, so all of them count as one event.
+  if (StackTransform::map_of(transform) != nullptr || CatTransform::map_of(transform) != nullptr)
+    rank += result.rank();
+  for (const Transform& part : binding.transforms()) {
+    result = marked_by(part, rank, result);
+    rank += growth(part);
+  }
+  return result;
 }
 
 }  // namespace
@@ -240,6 +261,13 @@ bool TransformedLaw::has_kl_with(const TransformedLaw& q) const {
   return chain_.is_bijective() &&
          std::ranges::equal(steps_of(chain_), steps_of(q.chain_), std::mem_fn(&Transform::same_as)) &&
          has_kl_divergence(source_, q.source_);
+}
+
+Expr TransformedLaw::kl_divergence(const TransformedLaw& q) const {
+  const int rank = source_.event_rank();
+  const Expr kl = widened(source_.kl_divergence(q.source_),
+                          sum_event(like(), outer_rank() + chain_.codomain().event_rank()));
+  return marked_by(chain_, rank, marked_by(q.chain_, rank, kl));
 }
 
 }  // namespace variate

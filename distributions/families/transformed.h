@@ -38,7 +38,7 @@ struct TransformedLaw {
   Expr covariance() const;
   Expr entropy() const;
   bool has_kl_with(const TransformedLaw& q) const;
-  Expr kl_divergence(const TransformedLaw& q) const { return source_.kl_divergence(q.source_); }
+  Expr kl_divergence(const TransformedLaw& q) const;
 
  private:
   Noise& for_source(Noise& noise) const;

@@ -117,4 +117,57 @@ TEST_CASE("a few counts of a very wide family keep their mass") {
   CHECK(holds(Geometric(1e-8).log_prob_between(low, low + 3), {1}, {std::log(3e-8) - 0.1}, 1e-6));
 }
 
+TEST_CASE("KL survives a ratio of scales that underflows or overflows") {
+  const Expr p = Numbers{1e-200, 1e200}, q = Numbers{1e200, 1e-200};
+  const double log_ratio = 400 * std::numbers::ln10;
+  CHECK(holds(Normal(0, p).kl_divergence(Normal(0, q)), {2}, {log_ratio - 0.5, inf}, 1e-14));
+  CHECK(holds(Laplace(0, p).kl_divergence(Laplace(0, q)), {2}, {log_ratio - 1, inf}, 1e-14));
+  CHECK(holds(Laplace(3e200, p).kl_divergence(Laplace(0, q)), {2}, {log_ratio + 2, inf}, 1e-14));
+  CHECK(holds(Gumbel(0, p).kl_divergence(Gumbel(0, q)), {2}, {log_ratio - std::numbers::egamma, inf}, 1e-14));
+}
+
+TEST_CASE("a mixture's log_prob keeps its slope in a rate of 0") {
+  // At a rate of 0 the masses at 0, 1 and 2 have the slopes -1, 1 and 0.
+  const Expr rate = Numbers{0, 1};
+  const double e = std::numbers::e;
+  for (const char* form : {"probs", "logits"}) {
+    const MixtureSameFamily d(Categorical({form, Numbers{1, 1}}), Poisson(rate));
+    CHECK(holds(slope(d.log_prob(0), rate), {2}, {-e / (e + 1), -1 / (e + 1)}, 1e-14));
+    CHECK(holds(slope(d.log_prob(1) + d.log_prob(2), rate), {2}, {e, 1}, 1e-14));
+    CHECK(holds(slope(d.log_prob(1000), rate), {2}, {0, 999}, 1e-13));
+  }
+}
+
+TEST_CASE("RelaxedBernoulli's density has one-sided slopes at 0 and 1") {
+  // With odds a, it is T a (x (1 - x))^(T - 1) / (a (1 - x)^T + x^T)².
+  const Expr x = Numbers{0, 1};
+  const auto at = [](double temperature) { return RelaxedBernoulli(Numbers{temperature}, 0.8); };
+  CHECK(holds(slope(at(1).log_prob(x), x), {2}, {1.5, 6}, 1e-14));
+  CHECK(holds(slope(at(2).log_prob(x), x), {2}, {inf, -inf}));
+  CHECK(holds(slope(at(0.5).prob(x), x), {2}, {-inf, inf}));
+  CHECK(holds(slope(at(1).prob(x), x), {2}, {0.375, 24}, 1e-14));
+  CHECK(holds(slope(at(2).prob(x), x), {2}, {0.5, -8}, 1e-14));
+  CHECK(holds(slope(at(3).prob(x), x), {2}, {0, 0}));
+}
+
+TEST_CASE("NegativeBinomial's entropy rises from a total_count of 0 as -r log r") {
+  const Expr r = Numbers{0, 0};
+  const Expr entropy = NegativeBinomial(r, Numbers{0.5, 0}).entropy();
+  CHECK(holds(entropy, {2}, {0, 0}));
+  CHECK(holds(slope(entropy, r), {2}, {inf, 0}));
+}
+
+TEST_CASE("with validate_args off, a bad transform makes the KL NaN there") {
+  const auto is_nan = [](const Distribution& base, const Transform& t) {
+    const TransformedDistribution d(base, {t}, {"validate_args", false});
+    return cast(isnan(d.kl_divergence(d)), DType::float64);
+  };
+  const AffineTransform each(Numbers{0, not_a_number}, 2);
+  CHECK(holds(is_nan(Normal(0, 1), each), {2}, {0, 1}));
+  CHECK(holds(is_nan(Normal(0, 1), ChainTransform({ExpTransform(), InvertTransform(each)})), {2}, {0, 1}));
+  const Independent pair(Normal(Numbers{0, 0}, 1), 1);
+  CHECK(holds(is_nan(pair, each), {}, {1}));
+  CHECK(holds(is_nan(pair, StackTransform({ExpTransform(), AffineTransform(not_a_number, 2)})), {}, {1}));
+}
+
 }  // namespace variate::test
