@@ -71,6 +71,20 @@ VARIATE_INLINE Batch<T> square_root(Batch<T> x) {
   return xsimd::sqrt(x);
 }
 
+/// a b + c, rounded once if `has_fma`. For AVX-512, xsimd 8 would round twice.
+template <class T>
+VARIATE_INLINE Batch<T> multiply_add(Batch<T> a, Batch<T> b, Batch<T> c) {
+#if defined(__AVX512F__)
+  if constexpr (math::is_single<T>) {
+    return _mm512_fmadd_ps(a, b, c);
+  } else {
+    return _mm512_fmadd_pd(a, b, c);
+  }
+#else
+  return xsimd::fma(a, b, c);
+#endif
+}
+
 /// Reads one byte, 0 or 1, for each lane.
 template <class T>
 VARIATE_INLINE BatchMask<T> load_mask(const bool* from) {

@@ -88,7 +88,7 @@ struct Pack {
   VARIATE_INLINE friend Pack floor(Pack x) { return copysign(Pack(xsimd::floor(x.batch())), x); }
   VARIATE_INLINE friend Pack ceil(Pack x) { return copysign(Pack(xsimd::ceil(x.batch())), x); }
   VARIATE_INLINE friend Pack fma(Pack a, Pack b, Pack c) {
-    return Pack(xsimd::fma(a.batch(), b.batch(), c.batch()));
+    return Pack(multiply_add<T>(a.batch(), b.batch(), c.batch()));
   }
 
   VARIATE_INLINE friend Pack product_error(Pack a, Pack b, Pack product) {
