@@ -9,6 +9,7 @@ target_compile_definitions(test_support PUBLIC
   DOCTEST_CONFIG_SUPER_FAST_ASSERTS VARIATE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 # The library does the heavy work, so the tests themselves are built for a quick compile.
 target_compile_options(test_support PUBLIC -O0)
+set_source_files_properties(support/plain_evaluation.cpp PROPERTIES COMPILE_OPTIONS -O2)
 
 foreach(layer IN LISTS VARIATE_LAYERS)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)

@@ -23,7 +23,11 @@ std::int64_t dot(const Shape& coordinates, const Shape& strides) {
 
 /// The element of `x` that is broadcast to these coordinates.
 const std::byte* element(const Tensor& x, const Shape& at) {
-  return x.bytes() + dot(at, broadcast_strides(x.shape(), at.rank())) * size_of(x.dtype());
+  std::int64_t offset = 0;
+  for (int axis = 0, added = at.rank() - x.shape().rank(); axis < x.shape().rank(); ++axis) {
+    if (x.shape()[axis] != 1) offset = offset * x.shape()[axis] + at[added + axis];
+  }
+  return x.bytes() + offset * size_of(x.dtype());
 }
 
 std::int64_t partner(const Layout& layout, const Tensors& args, const Shape& at) {
@@ -73,7 +77,7 @@ void by_elements(const Node& node, const Tensors& args, const RunKey& key, Tenso
                                                    : Layout{};
   const std::int64_t bytes = size_of(out.dtype());
   std::vector<const std::byte*> values(args.size());
-  for (std::int64_t i = 0; i < shape.size(); ++i) {
+  for (std::int64_t i = 0, count = shape.size(); i < count; ++i) {
     const Shape at = unravel(i, shape);
     if (node.op.kind == Kind::read) {
       std::copy_n(args[0].bytes() + partner(layout, args, at) * bytes, bytes,
