@@ -108,7 +108,7 @@ Expr State::formula_argument(const Expr& x) const {
 Expr State::log_prob(const Expr& x) const {
   if (!owns(Method::log_prob) && !owns(Method::prob)) return lender(Method::log_prob)->log_prob(x);
   const Expr at = formula_argument(x);
-  const Expr inside = owns(Method::log_prob) ? family.log_prob(law, at) : log(family.prob(law, at));
+  Expr inside = owns(Method::log_prob) ? family.log_prob(law, at) : log(family.prob(law, at));
   if (family.masks_itself) return inside;
   return masked(support.excludes(x), -infinity,
                 support.indices ? where(isnan(x), not_a_number, inside) : inside);
@@ -118,7 +118,7 @@ Expr State::prob(const Expr& x) const {
   if (!owns(Method::prob)) {
     return owns(Method::log_prob) ? exp(log_prob(x)) : lender(Method::prob)->prob(x);
   }
-  const Expr inside = family.prob(law, formula_argument(x));
+  Expr inside = family.prob(law, formula_argument(x));
   if (family.masks_itself) return inside;
   return masked(support.excludes(x), 0, support.indices ? where(isnan(x), not_a_number, inside) : inside);
 }

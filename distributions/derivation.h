@@ -8,7 +8,7 @@ namespace variate {
 /// The methods here take arguments of the right dtype and shape. Their results are right outside the
 /// support, but may be narrower than the batch, and do not depend on the checks.
 struct Distribution::State {
-  State(const FamilyDefinition& family, Binding binding);
+  State(const FamilyDefinition& family, Binding bound);
 
   bool has(Method method) const;
   /// Whether the law's own formula for the method exists and applies.

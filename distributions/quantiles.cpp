@@ -64,7 +64,7 @@ Expr search_discrete(const State& d, const Level& level,
   const std::shared_ptr<const State> unchecked = d.unchecked();
   const Expr settled = is_settled(level);
   const auto reached = [&](const Expr& k) { return settled || !is_short(*unchecked, k); };
-  const Expr k = with_ends(range_of(d, level), level, find_first(reached, search_for(d, level)));
+  Expr k = with_ends(range_of(d, level), level, find_first(reached, search_for(d, level)));
   const auto is_part = [](const ParamSpec& param) { return param.kind == ParamSpec::Slot::distribution; };
   if (std::ranges::none_of(d.family.schema.params, is_part)) return k;
   // A family made of others has the last word outside the loop. Its parts' constants are folded only there,

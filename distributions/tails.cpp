@@ -53,7 +53,7 @@ Expr tail_inside(const State& d, Method which, const Expr& x) {
   }
   if (d.owns(log_far)) return log1mexp(own_tail(d, log_far, x));
   if (!d.owns(far)) return log(own_tail(d, near, x));
-  const Expr from_far = log1p(-own_tail(d, far, x));
+  Expr from_far = log1p(-own_tail(d, far, x));
   if (!d.owns(near)) return from_far;
   const Expr mass = own_tail(d, near, x);
   return where(mass < 0.5, log(mass), from_far);

@@ -22,7 +22,7 @@ struct BroadcastLike : StridedOp {
   }
   Exprs grad(const Backward& b) const override { return {sum_like(b.g(), b.arg(0))}; }
   Expr simplify(const Expr& node) const override {
-    const Expr x = before_broadcast(node->args[0]);
+    Expr x = before_broadcast(node->args[0]);
     if (x.shape() == node.shape()) return x;
     const bool is_canonical = x.node() == node->args[0].node() && node->args[1].shape() == node.shape();
     return is_canonical ? node : broadcast_like(x, shape_only(node.shape()));

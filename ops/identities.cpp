@@ -89,7 +89,7 @@ Expr simplify_quotient(const Expr& node, const Expr& x, const Expr& y) {
 }
 
 Expr simplify_negative(const Expr& node, const Expr& x) {
-  if (const Expr inner = negated(x); inner.defined()) return inner;
+  if (Expr inner = negated(x); inner.defined()) return inner;
   return is<op::Multiply>(x) && is_number(x->args[1]) ? x->args[0] * -x->args[1] : node;
 }
 

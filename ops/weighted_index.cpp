@@ -76,7 +76,7 @@ struct RowSearch : RowsOp {
         return rows.count;
       };
     };
-    return args[0].dtype == DType::float32 ? kernel_for(float()) : kernel_for(double());
+    return args[0].dtype == DType::float32 ? kernel_for(0.0F) : kernel_for(0.0);
   }
 };
 

@@ -79,7 +79,7 @@ Expr MixtureLaw::log_prob_between(const Expr& low, const Expr& high) const {
 }
 
 Support MixtureLaw::quantile_range(const Level& at) const {
-  const Support whole = support();
+  Support whole = support();
   if (whole.discrete || !components.has(Method::quantile)) return whole;
   // The quantile lies among the components' own. The margin lets Newton's steps reach one that dominates.
   const Expr each = components.quantile_at(

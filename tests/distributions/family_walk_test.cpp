@@ -35,9 +35,9 @@ std::map<std::string, Expr> every_method(const Distribution& d, const Expr& x) {
 TEST_CASE("every registered family has a row, and every row's family is registered") {
   std::set<std::string> with_rows;
   for_each_family([&](const FamilyRow&, const Distribution& d) { with_rows.emplace(d.name()); });
-  for (const auto& [name, entry] : distribution_registry().entries()) {
-    if (entry.role != DistributionRegistry::Role::family) continue;
-    CHECK_MESSAGE(with_rows.erase(name) == 1, std::string(name));
+  for (const auto& named : distribution_registry().entries()) {
+    if (named.second.role != DistributionRegistry::Role::family) continue;
+    CHECK_MESSAGE(with_rows.erase(named.first) == 1, named.first);
   }
   CHECK(with_rows.empty());
 }

@@ -33,9 +33,9 @@ double log_det_by_autodiff(const Transform& t, const Expr& x) {
 TEST_CASE("every registered transform has a row") {
   std::set<std::string> with_rows;
   for_each_transform([&](const TransformRow&, const Transform& t) { with_rows.emplace(t.name()); });
-  for (const auto& [name, entry] : distribution_registry().entries()) {
-    if (entry.role == DistributionRegistry::Role::transform)
-      CHECK_MESSAGE(with_rows.contains(name), std::string(name));
+  for (const auto& named : distribution_registry().entries()) {
+    if (named.second.role == DistributionRegistry::Role::transform)
+      CHECK_MESSAGE(with_rows.contains(named.first), named.first);
   }
 }
 
