@@ -57,7 +57,8 @@ Expr MixtureLaw::log_mass(const Expr& log_masses, const Expr& rest) const {
 }
 
 Expr MixtureLaw::log_prob(const Expr& x) const {
-  const Expr at = unsqueeze(x, axis()), each = components.log_prob(at), total = log_average(each);
+  const Expr at = unsqueeze(x, axis()), each = components.log_prob(at);
+  Expr total = log_average(each);
   if (!components.support().discrete) return total;
   // A mass of 0 has lost its slope in the logarithm. Only a gradient computes these masses.
   const Expr lost = average(where(each == -infinity, components.prob(at), 0));

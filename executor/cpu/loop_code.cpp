@@ -1,5 +1,7 @@
 #include "variate/executor/cpu/loop_code.h"
 
+#include <cmath>
+
 #include "variate/executor/cpu/slots.h"
 #include "variate/executor/cpu/work_split.h"
 
@@ -137,11 +139,23 @@ class Assembler {
         }
       }
     }
-    const std::size_t count = code_.prefetches.size();
-    for (std::size_t i = 0, next = 0; i < code_.body.size(); ++i) {
-      for (; next < count && next * code_.body.size() < (i + 1) * count; ++next)
-        code_.sequence.push_back(&code_.prefetches[next]);
-      code_.sequence.push_back(&code_.body[i]);
+    interleave_prefetches();
+  }
+
+  /// Each instruction is preceded by its share of the prefetches, which goes by the elements that it handles.
+  void interleave_prefetches() {
+    const auto share = [](const Instruction& instruction) {
+      return static_cast<double>(instruction.width) + 1;
+    };
+    double total = 0, passed = 0;
+    for (const Instruction& instruction : code_.body) total += share(instruction);
+    std::size_t next = 0;
+    for (const Instruction& instruction : code_.body) {
+      passed += share(instruction);
+      const auto due =
+          static_cast<std::size_t>(std::ceil(passed / total * static_cast<double>(code_.prefetches.size())));
+      for (; next < due; ++next) code_.sequence.push_back(&code_.prefetches[next]);
+      code_.sequence.push_back(&instruction);
     }
   }
 
