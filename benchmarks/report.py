@@ -120,7 +120,8 @@ def distances(results: Results, limits: Results) -> str:
         ]
 
     header = ["cell", "MB", "time over reading", "multiply-adds an element", "time over arithmetic"]
-    return table(header, map(row, results, results.values()))
+    # A simulation from a few scalars has no tensor to measure by.
+    return table(header, (row(name, result) for name, result in results.items() if result["elements"] > 1))
 
 
 def values(results: Results) -> str:
