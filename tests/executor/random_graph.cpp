@@ -15,7 +15,12 @@ RandomGraph::RandomGraph(std::uint64_t seed, Values values, DType dtype, std::in
   const ProgramGuard guard(program);
   const std::vector<std::int64_t> sizes{0, 1, 2, 2, 3, 3, 5, 8, 17, 17, 33, 70, 259, 601, 2050, 9001, 70001};
   Shape dims{max_elements + 1};
-  while (dims.size() > max_elements || (dims.size() == 0 && below(4) != 0)) {
+  // An input may drop an empty axis, so the others must be small enough without it.
+  const auto is_too_large = [&](Shape shape) {
+    std::replace(shape.begin(), shape.end(), 0, 1);
+    return shape.size() > max_elements;
+  };
+  while (is_too_large(dims) || (dims.size() == 0 && below(4) != 0)) {
     dims = Shape::filled(1 + static_cast<int>(below(3)), 0);
     for (std::int64_t& dim : dims) dim = one_of(sizes);
   }
