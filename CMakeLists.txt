@@ -22,7 +22,7 @@ find_package(TBB REQUIRED)
 find_package(xsimd REQUIRED)
 
 # Sources include "variate/core/...", as users do, through links in the build folder.
-set(VARIATE_LAYERS core ops distributions executor io)
+set(VARIATE_LAYERS core ops distributions executor fit io)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/variate)
 foreach(layer IN LISTS VARIATE_LAYERS)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${layer} ${PROJECT_BINARY_DIR}/include/variate/${layer} SYMBOLIC)
@@ -38,15 +38,22 @@ add_library(variate STATIC)
 add_library(variate::variate ALIAS variate)
 target_link_libraries(variate PUBLIC variate_headers PRIVATE fmt::fmt TBB::tbb TBB::tbbmalloc)
 
+add_library(variate_build_options INTERFACE)
+target_link_libraries(variate_build_options INTERFACE
+  variate_headers fmt::fmt TBB::tbb TBB::tbbmalloc Eigen3::Eigen nlohmann_json::nlohmann_json)
+# The layers build graphs and plans, where -O3 buys nothing and takes longer.
+target_compile_options(variate_build_options INTERFACE $<$<CONFIG:Release>:-O2>)
+include(cmake/precompile.cmake)
+variate_precompile(variate_common_headers <fmt/format.h> <fmt/ranges.h>)
+target_link_libraries(variate_common_headers PRIVATE variate_build_options)
+
 # Each layer is a target of its own, so that it can be built and tested without those that use it.
 foreach(layer IN LISTS VARIATE_LAYERS)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/executor/cpu/simd/")
   add_library(variate_${layer} OBJECT ${sources})
-  target_link_libraries(variate_${layer} PUBLIC
-    variate_headers fmt::fmt TBB::tbb TBB::tbbmalloc Eigen3::Eigen nlohmann_json::nlohmann_json)
-  # These layers build graphs and plans, where -O3 buys nothing and takes longer.
-  target_compile_options(variate_${layer} PRIVATE $<$<CONFIG:Release>:-O2>)
+  target_link_libraries(variate_${layer} PRIVATE variate_build_options)
+  target_precompile_headers(variate_${layer} REUSE_FROM variate_common_headers)
   target_sources(variate PRIVATE $<TARGET_OBJECTS:variate_${layer}>)
 endforeach()
 

@@ -6,6 +6,7 @@ it, so that its templates are instantiated.
 
 import json
 import os
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -22,6 +23,7 @@ def headers_by_source(build: Path) -> dict[Path, set[Path]]:
     for record in log.split("\n\n"):
         lines = [line.strip() for line in record.splitlines() if line.startswith(" ")]
         own = [(build / line).resolve() for line in lines if not line.startswith(("/usr/include/", "/usr/lib/"))]
+        own = [file for file in own if not file.name.startswith("cmake_pch")]
         if own:
             headers[own[0]] = set(own[1:])
     return headers
@@ -40,6 +42,9 @@ def files_to_check(files: set[Path], build: Path) -> set[Path]:
 def write_database(build: Path, folder: Path) -> None:
     """Keeps one command for each source: for a kernel, that of the last and widest instruction set."""
     commands = {command["file"]: command for command in json.loads((build / "compile_commands.json").read_text())}
+    for command in commands.values():
+        # Clang cannot read GCC's precompiled headers. Without them it also finds any include that is missing.
+        command["command"] = re.sub(r" -include \S*cmake_pch\.hxx", "", command["command"])
     folder.mkdir(exist_ok=True)
     (folder / "compile_commands.json").write_text(json.dumps(list(commands.values())))
 

@@ -7,10 +7,11 @@ if(VARIATE_BUILD_TOOLS)
 endif()
 
 install(DIRECTORY include/variate TYPE INCLUDE)
-install(DIRECTORY core ops distributions io DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/variate
+install(DIRECTORY core ops distributions fit io DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/variate
         FILES_MATCHING PATTERN *.h)
 # No extension needs the planner's or the back ends' headers.
 install(FILES executor/executor.h executor/feed.h executor/function.h executor/place.h executor/profile.h
+              executor/scope.h
         DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/variate/executor)
 install(FILES LICENSE TYPE DOC)
 

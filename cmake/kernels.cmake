@@ -1,9 +1,10 @@
 # The SIMD kernels are compiled once for each instruction set, and chosen at run time.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  set(VARIATE_INSTRUCTION_SETS sse2 avx2 avx512)
+  set(all_instruction_sets sse2 avx2 avx512)
 else()
-  set(VARIATE_INSTRUCTION_SETS neon)
+  set(all_instruction_sets neon)
 endif()
+set(VARIATE_INSTRUCTION_SETS "${all_instruction_sets}" CACHE STRING "The instruction sets to build kernels for")
 set(avx2_flags -mavx2 -mfma)
 set(avx512_flags -mavx512f -mavx512dq -mavx512bw -mavx512vl -mavx512cd -mfma)
 
@@ -18,4 +19,6 @@ foreach(isa IN LISTS VARIATE_INSTRUCTION_SETS)
   # Optimised in every build type: a shared template left out of line could be linked into baseline code.
   target_compile_options(variate_${isa} PRIVATE ${${isa}_flags} -O2 -fopenmp-simd -Wno-psabi)
   target_sources(variate PRIVATE $<TARGET_OBJECTS:variate_${isa}>)
+  string(TOUPPER VARIATE_HAS_${isa} has_isa)
+  set_property(SOURCE executor/cpu/target.cpp APPEND PROPERTY COMPILE_DEFINITIONS ${has_isa})
 endforeach()

@@ -71,10 +71,6 @@ class Sweep {
   NodeMap<Exprs> incoming_;
 };
 
-bool may_match(const Type& a, const Type& b) {
-  return a.dtype == b.dtype && std::ranges::equal(a.shape, b.shape, may_equal);
-}
-
 /// The arguments are the value, the inputs, then what the rule captured.
 struct CustomGradient : Op {
   CustomGradient() : Op({"custom_gradient", "value inputs...", "rule"}, Kind::lowered, 1) {}

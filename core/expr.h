@@ -23,6 +23,11 @@ struct Type {
   bool operator==(const Type&) const = default;
 };
 
+/// Whether two types may turn out to be the same.
+inline bool may_match(const Type& a, const Type& b) {
+  return a.dtype == b.dtype && may_match(a.shape, b.shape);
+}
+
 /// A symbolic tensor: a cheap handle to an immutable node.
 class Expr {
  public:
@@ -55,6 +60,11 @@ class Expr {
 };
 
 using Exprs = std::vector<Expr>;
+
+inline bool same_node(const Expr& a, const Expr& b) { return a.node() == b.node(); }
+inline bool same_nodes(const Exprs& a, const Exprs& b) {
+  return std::equal(a.begin(), a.end(), b.begin(), b.end(), same_node);
+}
 
 /// One list after the other.
 inline Exprs joined(Exprs first, const Exprs& second) {

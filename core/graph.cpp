@@ -34,8 +34,7 @@ Exprs topological_order(const Exprs& roots, const std::function<bool(const Expr&
 }
 
 Expr with_args(const Expr& node, Exprs args) {
-  const auto same = [](const Expr& a, const Expr& b) { return a.node() == b.node(); };
-  if (std::equal(args.begin(), args.end(), node->args.begin(), node->args.end(), same)) return node;
+  if (same_nodes(args, node->args)) return node;
   return node->op.apply(std::move(args), node->attrs);
 }
 

@@ -69,7 +69,7 @@ struct SameValue : PassThrough {
   SameValue() : PassThrough({"same_value", "known formula"}) {}
   Type infer(Types args, const Attrs& /*attrs*/) const override {
     const Shape &a = args[0].shape, &b = args[1].shape;
-    if (args[0].dtype != args[1].dtype || !std::equal(a.begin(), a.end(), b.begin(), b.end(), may_equal)) {
+    if (!may_match(args[0], args[1])) {
       fail("{}{} and {}{} cannot be the same value", args[0].dtype, a, args[1].dtype, b);
     }
     return args[0];

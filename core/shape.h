@@ -46,6 +46,8 @@ class Shape {
   Shape head(int count) const { return Shape(std::span(begin(), begin() + count)); }
   /// The dimensions from `axis` on.
   Shape from(int axis) const { return Shape(std::span(begin() + axis, end())); }
+  /// The last `count` dimensions.
+  Shape tail(int count) const { return from(rank_ - count); }
   /// Without the dimensions of size 1, which do not affect how elements lie in memory.
   Shape squeezed() const;
 
@@ -70,6 +72,9 @@ Shape broadcast(const Shape& a, const Shape& b);
 
 /// Whether two dimensions may turn out to be the same.
 constexpr bool may_equal(std::int64_t a, std::int64_t b) { return a == b || a == dynamic || b == dynamic; }
+inline bool may_match(const Shape& a, const Shape& b) {
+  return std::equal(a.begin(), a.end(), b.begin(), b.end(), may_equal);
+}
 
 /// `axis` counted from the front; a negative one counts from the end.
 int axis_index(std::int64_t axis, int rank);

@@ -8,7 +8,7 @@
 namespace variate {
 
 std::shared_ptr<std::byte[]> allocate(std::int64_t bytes) {
-  constexpr std::int64_t small = 1024, cache_line = 64, huge_page = 2 << 20;
+  constexpr std::int64_t small = 1024, huge_page = 2 << 20;
   if (bytes <= small) {
     // One allocation for the count and the data; the element type aligns it for every dtype.
     const auto words = std::make_shared_for_overwrite<std::int64_t[]>(bytes / 8 + 1);

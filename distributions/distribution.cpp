@@ -37,9 +37,8 @@ Expr finish_point(const State& d, Method method, const Expr& x, const Type& type
 Expr as_argument(const State& d, const Expr& value, const Type& type) {
   at_place(d.family.schema.name, [&] {
     const int rank = d.support.event_rank();
-    const Shape event = d.like.shape().from(d.like.rank() - rank);
-    if (value.rank() < rank ||
-        !std::equal(event.begin(), event.end(), value.shape().end() - rank, may_equal)) {
+    const Shape event = d.like.shape().tail(rank);
+    if (value.rank() < rank || !may_match(event, value.shape().tail(rank))) {
       fail("the value's shape is {}, expected it to end in the event shape {}", value.shape(), event);
     }
     at_place("the value and the batch", [&] { broadcast(value.shape(), d.like.shape()); });

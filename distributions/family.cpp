@@ -80,7 +80,7 @@ Expr kl_divergence(const Distribution& p, const Distribution& q) {
   const std::string place = fmt::format("KL({}, {})", p.name(), q.name());
   const Shape event = p.event_shape(), other = q.event_shape();
   return at_place(place, [&] {
-    if (!std::equal(event.begin(), event.end(), other.begin(), other.end(), may_equal)) {
+    if (!may_match(event, other)) {
       fail("the event shapes {} and {} differ", event, other);
     }
     broadcast(p.batch_shape(), q.batch_shape());

@@ -12,10 +12,7 @@ bool has_dtype(const Feed& feed, const Expr& input) {
   return feed.is_literal || feed.value.dtype() == input.dtype();
 }
 
-bool has_shape(const Feed& feed, const Expr& input) {
-  const Shape &fed = feed.value.shape(), &declared = input.shape();
-  return std::equal(fed.begin(), fed.end(), declared.begin(), declared.end(), may_equal);
-}
+bool has_shape(const Feed& feed, const Expr& input) { return may_match(feed.value.shape(), input.shape()); }
 
 void check_feed(const Feed& feed, const Expr& input) {
   if (!has_dtype(feed, input))
@@ -24,18 +21,25 @@ void check_feed(const Feed& feed, const Expr& input) {
     fail("feed '{}' has shape {}, expected {}", feed.name, feed.value.shape(), input.shape());
 }
 
-void check_coverage(const Program& program, const Subgraph& graph) {
+/// The parameters that the graph reads and that are not fed. Throws if it lacks any other feed.
+Exprs unfed_parameters(const Program& program, const Subgraph& graph) {
+  Exprs parameters;
   std::unordered_set<const Node*> fed;
   for (const Expr& input : graph.params) {
     if (!fed.insert(input.node()).second) fail("feed '{}' is given twice", input->attrs.text("name"));
   }
   for (const Expr& node : topological_order(graph.results)) {
     if (node->op.kind != Kind::input || fed.contains(node.node())) continue;
+    if (program.parameter_of(node) != nullptr) {
+      parameters.push_back(node);
+      continue;
+    }
     const std::string& name = node->attrs.text("name");
-    const auto is_node = [&](const Program::Named& input) { return input.value.node() == node.node(); };
+    const auto is_node = [&](const Program::Named& input) { return same_node(input.value, node); };
     if (std::ranges::none_of(program.inputs(), is_node)) fail("input '{}' belongs to another Program", name);
     fail("feed '{}' is missing, expected {}{}", name, node.dtype(), node.shape());
   }
+  return parameters;
 }
 
 /// The feeds that set a dynamic dimension, which a shape error found in planning comes from.
@@ -49,13 +53,21 @@ std::string sized_feeds(const Feeds& feeds, const Exprs& inputs) {
   return text.empty() ? text : text + ")";
 }
 
+Tensor literal_as(const Feed& feed, DType dtype) {
+  try {
+    return feed.value.to(dtype);
+  } catch (const Error& error) {
+    fail("feed '{}': {}", feed.name, error.what());
+  }
+}
+
 bool overlap(const Tensor& a, const Tensor& b) {
   const std::less<> before;
   return a.size() > 0 && b.size() > 0 && before(a.bytes(), b.bytes() + b.byte_size()) &&
          before(b.bytes(), a.bytes() + a.byte_size());
 }
 
-void check_outputs(const std::vector<Tensor>& outputs, const std::vector<Type>& types, const Feeds& feeds) {
+void check_outputs(const std::vector<Tensor>& outputs, Types types, const Feeds& feeds) {
   if (outputs.size() != types.size())
     fail("there are {} output buffers for {} fetches", outputs.size(), types.size());
   for (std::size_t i = 0; i < outputs.size(); ++i) {
@@ -76,40 +88,42 @@ void check_outputs(const std::vector<Tensor>& outputs, const std::vector<Type>& 
 }  // namespace
 
 Binding::Binding(const Program& program, const Feeds& feeds, const Exprs& fetches, const cpu::Target& target)
-    : program_(program), graph_{{}, fetches}, literals_(feeds.size()) {
+    : program_(program), revision_(program.revision()), fetches_(fetches), literals_(feeds.size()) {
+  Subgraph graph;
   for (const Feed& feed : feeds) {
-    graph_.params.push_back(program.input(feed.name));
-    check_feed(feed, graph_.params.back());
-    names_.push_back(feed.name);
+    graph.params.push_back(program.input(feed.name));
+    check_feed(feed, graph.params.back());
+    inputs_.push_back({feed.name, graph.params.back()});
     shapes_.push_back(feed.value.shape());
   }
-  check_coverage(program, graph_);
+  for (const Expr& fetch : fetches) graph.results.push_back(program.updated(fetch));
+  for (const Program::Named& update : program.updates()) graph.results.push_back(update.value);
+  const Exprs parameters = unfed_parameters(program, graph);
+  for (const Expr& parameter : parameters) {
+    graph.params.push_back(parameter);
+    shapes_.push_back(parameter.shape());
+  }
   try {
-    machine_ = std::make_unique<cpu::Machine>(graph_, shapes_, target);
+    machine_ = std::make_unique<cpu::Machine>(graph, shapes_, target);
+    variables_ = Variables(program, parameters, graph.params.size(), *machine_);
   } catch (const Error& error) {
-    throw Error(error.what() + sized_feeds(feeds, graph_.params));
+    throw Error(error.what() + sized_feeds(feeds, graph.params));
   }
 }
 
 bool Binding::serves(const Program& program, const Feeds& feeds, const Exprs& fetches) const {
-  const auto same = [](const Expr& a, const Expr& b) { return a.node() == b.node(); };
-  if (!(program == program_) || feeds.size() != names_.size() ||
-      !std::ranges::equal(fetches, graph_.results, same))
-    return false;
-  for (std::size_t i = 0; i < feeds.size(); ++i) {
-    const Expr& input = graph_.params[i];
-    if (feeds[i].name != names_[i] || !has_dtype(feeds[i], input) || !has_shape(feeds[i], input))
-      return false;
-  }
-  return true;
+  const auto takes = [](const Feed& feed, const Program::Named& input) {
+    return feed.name == input.name && has_dtype(feed, input.value) && has_shape(feed, input.value);
+  };
+  return program == program_ && program.revision() == revision_ && same_nodes(fetches, fetches_) &&
+         std::ranges::equal(feeds, inputs_, takes) && variables_.serve_current_scope();
 }
 
 bool Binding::fits(const Feeds& feeds) {
   const auto same = [](const Feed& feed, const Shape& shape) { return feed.value.shape() == shape; };
   if (std::equal(feeds.begin(), feeds.end(), shapes_.begin(), same)) return true;
-  std::vector<Shape> shapes;
-  shapes.reserve(feeds.size());
-  for (const Feed& feed : feeds) shapes.push_back(feed.value.shape());
+  std::vector<Shape> shapes = shapes_;
+  for (std::size_t i = 0; i < feeds.size(); ++i) shapes[i] = feeds[i].value.shape();
   new_sizes_ = machine_->fit(shapes);
   if (new_sizes_) shapes_ = std::move(shapes);
   return new_sizes_.has_value();
@@ -118,19 +132,24 @@ bool Binding::fits(const Feeds& feeds) {
 void Binding::bind(const Feeds& feeds, std::vector<Tensor>& outputs) {
   if (new_sizes_) machine_->resize(*std::exchange(new_sizes_, std::nullopt));
   for (std::size_t i = 0; i < feeds.size(); ++i) {
-    if (feeds[i].is_literal) {
-      literals_[i] = at_place("feed '" + feeds[i].name + "'",
-                              [&] { return feeds[i].value.to(graph_.params[i].dtype()); });
-    }
+    if (feeds[i].is_literal) literals_[i] = literal_as(feeds[i], inputs_[i].value.dtype());
     machine_->set_input(i, tensor_of(feeds, i).bytes());
   }
+  const Types types = Types(machine_->output_types()).first(fetches_.size());
   if (outputs.empty()) {
-    outputs.reserve(graph_.results.size());
-    for (const Type& type : machine_->output_types()) outputs.emplace_back(type.dtype, type.shape);
+    outputs.reserve(types.size());
+    for (const Type& type : types) outputs.emplace_back(type.dtype, type.shape);
   } else {
-    check_outputs(outputs, machine_->output_types(), feeds);
+    check_outputs(outputs, types, feeds);
   }
   for (std::size_t i = 0; i < outputs.size(); ++i) machine_->set_output(i, outputs[i].writable_bytes());
+  if (!variables_.attach(*machine_)) throw Error(variables_.describe_fault());
+}
+
+Status Binding::run(Generator generator) noexcept { return variables_.run(*machine_, {generator}); }
+
+std::string Binding::describe(Status status) const {
+  return status == Status::bad_scope ? variables_.describe_fault() : machine_->describe_fault();
 }
 
 }  // namespace variate

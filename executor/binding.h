@@ -5,6 +5,7 @@
 #include "variate/core/program.h"
 #include "variate/executor/cpu/machine.h"
 #include "variate/executor/feed.h"
+#include "variate/executor/variables.h"
 
 namespace variate {
 
@@ -14,7 +15,7 @@ class Binding {
   /// Throws if a feed is unknown, repeated, missing or of the wrong type.
   Binding(const Program& program, const Feeds& feeds, const Exprs& fetches, const cpu::Target& target);
 
-  /// Whether this is for the same program and fetches, and feeds of the same names and types.
+  /// Whether this is for the same program, Scope and fetches, and feeds of the same names and types.
   bool serves(const Program& program, const Feeds& feeds, const Exprs& fetches) const;
   /// Whether the plan can take feeds of these shapes; if so, `bind` will resize it for them.
   bool fits(const Feeds& feeds);
@@ -22,6 +23,12 @@ class Binding {
   /// Points the machine at the feeds and the outputs, which must outlive its runs. Empty `outputs` are made.
   void bind(const Feeds& feeds, std::vector<Tensor>& outputs);
 
+  /// Runs the machine on the Scope's parameters, and writes the updates if it succeeds.
+  Status run(Generator generator) noexcept;
+  /// The message for a run that ended so.
+  std::string describe(Status status) const;
+
+  const Program& program() const { return program_; }
   cpu::Machine& machine() { return *machine_; }
   /// The tensor that the machine reads for a feed.
   const Tensor& tensor_of(const Feeds& feeds, std::size_t index) const {
@@ -30,9 +37,13 @@ class Binding {
 
  private:
   Program program_;
-  /// Its parameters are the fed inputs, in the feeds' order.
-  Subgraph graph_;
-  std::vector<std::string> names_;
+  std::uint64_t revision_;
+  Exprs fetches_;
+  /// In the feeds' order.
+  std::vector<Program::Named> inputs_;
+  /// The machine's inputs and outputs are the feeds and the fetches, then these.
+  Variables variables_;
+  /// Of the machine's inputs.
   std::vector<Shape> shapes_;
   std::optional<Sizes> new_sizes_;
   /// Plain numbers, in their inputs' dtypes.

@@ -15,7 +15,13 @@ class RunSequence {
  public:
   explicit RunSequence(std::uint64_t seed) : seed_(seed) {}
   Generator peek() const { return {seed_, next_.load(std::memory_order_relaxed)}; }
-  Generator take() { return {seed_, next_.fetch_add(1, std::memory_order_relaxed)}; }
+  Generator take(const Program& program) {
+    return {program.seed().value_or(seed_), next_.fetch_add(1, std::memory_order_relaxed)};
+  }
+  void set(Generator generator) {
+    seed_ = generator.seed;
+    next_ = generator.run;
+  }
 
  private:
   std::uint64_t seed_;
@@ -98,11 +104,19 @@ std::vector<Tensor> Executor::run(const Program& program, const Feeds& feeds, co
                                   std::optional<Generator> generator) {
   std::vector<Tensor> outputs;
   std::unique_ptr<Binding> binding = state_->bind(program, feeds, fetches, outputs);
-  const Status status = binding->machine().run({generator ? *generator : state_->runs->take()});
-  const std::string fault = status == Status::ok ? "" : binding->machine().describe_fault();
+  const Status status = binding->run(generator ? *generator : state_->runs->take(program));
+  const std::string fault = status == Status::ok ? "" : binding->describe(status);
   state_->cache.put(std::move(binding));
   if (status != Status::ok) throw Error(fault);
   return outputs;
+}
+
+std::vector<Tensor> Executor::run(const Program& program, const Feeds& feeds,
+                                  std::initializer_list<std::string_view> fetches,
+                                  std::optional<Generator> generator) {
+  Exprs values;
+  for (const std::string_view name : fetches) values.push_back(program[name]);
+  return run(program, feeds, values, generator);
 }
 
 Function Executor::compile(const Program& program, const Feeds& feeds, const Exprs& fetches,
@@ -119,6 +133,8 @@ Profile Executor::profile(const Program& program, const Feeds& feeds, const Expr
 
 Generator Executor::generator() const { return state_->runs->peek(); }
 
+void Executor::set_generator(Generator generator) { state_->runs->set(generator); }
+
 Function::Function(std::unique_ptr<State> state) : state_(std::move(state)) {}
 Function::Function(Function&&) noexcept = default;
 Function& Function::operator=(Function&&) noexcept = default;
@@ -128,14 +144,14 @@ void Function::operator()() {
   if (try_run() != Status::ok) throw Error(error());
 }
 
-Status Function::try_run() noexcept { return try_run(state_->runs->take()); }
+Status Function::try_run() noexcept { return try_run(state_->runs->take(state_->binding->program())); }
 
 Status Function::try_run(Generator generator) noexcept {
-  return state_->last = state_->binding->machine().run({generator});
+  return state_->last = state_->binding->run(generator);
 }
 
 std::string Function::error() const {
-  return state_->last == Status::ok ? "" : state_->binding->machine().describe_fault();
+  return state_->last == Status::ok ? "" : state_->binding->describe(state_->last);
 }
 
 Tensor Function::input(std::size_t index) const {

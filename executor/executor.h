@@ -18,21 +18,28 @@ class Executor {
   /// One seed gives one sequence of runs. With none, `variate::seed` or else the system's entropy gives it.
   explicit Executor(const CPUPlace& place = {}, std::optional<std::uint64_t> seed = {});
 
-  /// Computes `fetches`. Only the inputs that they depend on need a feed. Each run draws afresh, unless a
-  /// `generator` says which run's noise to repeat.
+  /// Computes `fetches` and makes the program's updates, in the current Scope. Only the inputs that those
+  /// depend on need a feed. A fetched parameter has its updated value, and a run that fails changes none.
+  /// Each run draws afresh, unless a `generator` says which run's noise to repeat.
   std::vector<Tensor> run(const Program& program, const Feeds& feeds = {}, const Exprs& fetches = {},
+                          std::optional<Generator> generator = {});
+  /// The same for outputs, inputs and parameters by name.
+  std::vector<Tensor> run(const Program& program, const Feeds& feeds,
+                          std::initializer_list<std::string_view> fetches,
                           std::optional<Generator> generator = {});
 
   /// Binds the program to the memory of `feeds` and of `outputs`, one tensor for each fetch. Pass views to
-  /// use your own buffers. With no `outputs`, the Function makes them.
+  /// use your own buffers. With no `outputs`, the Function makes them. It keeps to the current Scope.
   Function compile(const Program& program, const Feeds& feeds, const Exprs& fetches,
                    std::vector<Tensor> outputs = {});
 
-  /// Runs the program for about this long, timing each step.
+  /// Runs the program for about this long, timing each step. It changes no parameter.
   Profile profile(const Program& program, const Feeds& feeds, const Exprs& fetches, double seconds = 0.1);
 
   /// The seed, and the number of the next run.
   Generator generator() const;
+  /// Continues from there. No run may be under way.
+  void set_generator(Generator generator);
 
   struct State;
 

@@ -16,6 +16,8 @@ enum class Status {
   bad_value,
   /// An index was out of range.
   bad_index,
+  /// The Scope lacks a parameter, or holds it in another dtype or shape.
+  bad_scope,
 };
 
 /// A program bound to its input and output buffers, for an inner loop: write the inputs, call, read the

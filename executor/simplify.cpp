@@ -15,8 +15,7 @@ struct HashNode {
 
 struct SameNode {
   bool operator()(const Expr& a, const Expr& b) const {
-    const auto same = [](const Expr& x, const Expr& y) { return x.node() == y.node(); };
-    return &a->op == &b->op && std::ranges::equal(a->args, b->args, same) && a->attrs == b->attrs;
+    return &a->op == &b->op && same_nodes(a->args, b->args) && a->attrs == b->attrs;
   }
 };
 
@@ -48,7 +47,7 @@ class Simplifier {
   Expr with_simplest_args(const Expr& node) {
     if (const auto known = by_content_.find(node); known != by_content_.end()) return known->second;
     const Expr simpler = node->op.simplify(node);
-    const Expr form = simpler.node() == node.node() ? node : simplest(simpler);
+    const Expr form = same_node(simpler, node) ? node : simplest(simpler);
     return by_content_[node] = form;
   }
 

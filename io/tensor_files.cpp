@@ -33,19 +33,19 @@ Tensor with_rank_of(const Expr& input, const Tensor& table) {
   return table.reshaped(squeezed + Shape::filled(input.rank() - squeezed.rank(), 1));
 }
 
-Feeds table_feeds(std::string_view text, const std::vector<Program::Named>& inputs) {
+Feeds table_feeds(std::string_view text, const std::vector<Program::Input>& inputs) {
   std::vector<Column> wanted;
   wanted.reserve(inputs.size());
-  for (const Program::Named& input : inputs) wanted.push_back({input.name, input.value.dtype()});
+  for (const Program::Input& input : inputs) wanted.push_back({input.name, input.value.dtype()});
   Feeds feeds = io::parse_csv_columns(text, wanted);
   for (Feed& feed : feeds) feed.value = with_rank_of(find_named(inputs, feed.name)->value, feed.value);
   return feeds;
 }
 
-Feeds json_feeds(std::string_view text, const std::vector<Program::Named>& inputs) {
+Feeds json_feeds(std::string_view text, const std::vector<Program::Input>& inputs) {
   const io::Json json = io::parse_json(text);
   Feeds feeds;
-  for (const Program::Named& input : inputs) {
+  for (const Program::Input& input : inputs) {
     const io::Json* value = json.find(input.name);
     if (value == nullptr) continue;
     at_place(fmt::format("key '{}'", input.name),
@@ -84,7 +84,7 @@ Feeds load_columns(const std::string& path, const std::vector<Column>& columns) 
   });
 }
 
-Feed load_feed(const std::string& path, const Program::Named& input) {
+Feed load_feed(const std::string& path, const Program::Input& input) {
   const DType dtype = input.value.dtype();
   if (!is_table(path)) {
     const Tensor value = load_tensor(path);
@@ -98,7 +98,7 @@ Feed load_feed(const std::string& path, const Program::Named& input) {
   });
 }
 
-Feeds load_feeds(const std::string& path, const std::vector<Program::Named>& inputs) {
+Feeds load_feeds(const std::string& path, const std::vector<Program::Input>& inputs) {
   return at_place(path, [&] {
     if (!is_table(path) && extension_of(path) != ".json") fail("expected a .csv, .tsv or .json file");
     Feeds feeds = (is_table(path) ? table_feeds : json_feeds)(FileBytes(path).view(), inputs);

@@ -25,9 +25,9 @@ Feeds load_columns(const std::string& path, const std::vector<Column>& columns);
 
 /// The value of one input, in its dtype, from a .npy, .json, .csv or .tsv file. Of a table it takes the
 /// column with the input's name, or else all of it.
-Feed load_feed(const std::string& path, const Program::Named& input);
+Feed load_feed(const std::string& path, const Program::Input& input);
 
 /// The values of those `inputs` that a table has a column for, or a .json object a key.
-Feeds load_feeds(const std::string& path, const std::vector<Program::Named>& inputs);
+Feeds load_feeds(const std::string& path, const std::vector<Program::Input>& inputs);
 
 }  // namespace variate

@@ -9,11 +9,6 @@
 namespace variate {
 namespace {
 
-bool may_match(const Type& a, const Type& b) {
-  return a.dtype == b.dtype &&
-         std::equal(a.shape.begin(), a.shape.end(), b.shape.begin(), b.shape.end(), may_equal);
-}
-
 /// The arguments are the body's: whether to go on, the carried values, then what the body captured.
 /// The body gives the next flag and values, and the node gives the last.
 struct WhileLoop : Op {

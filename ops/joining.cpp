@@ -124,7 +124,7 @@ Expr stack(const Exprs& parts, int axis) {
     const Type type = common_type(parts);
     Exprs slices;
     for (const Expr& part : parts) {
-      if (!std::ranges::equal(parts[0].shape(), part.shape(), may_equal))
+      if (!may_match(parts[0].shape(), part.shape()))
         fail("shapes {} and {} differ", parts[0].shape(), part.shape());
       slices.push_back(unsqueeze(convert(part, type), axis));
     }

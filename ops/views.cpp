@@ -28,7 +28,7 @@ struct Adjoint : StridedOp {
   }
   Type infer(Types args, const Attrs& attrs) const override {
     const Shape &given = args[0].shape, viewed = instance<V>().infer(view_args(args), attrs).shape;
-    if (!std::equal(given.begin(), given.end(), viewed.begin(), viewed.end(), may_equal)) {
+    if (!may_match(given, viewed)) {
       fail("g has shape {}, expected {}", given, viewed);
     }
     return {args[0].dtype, args.back().shape, args[0].weak};

@@ -17,7 +17,7 @@ bool are_positive(const Shape& sizes) {
 /// x with its last axes known to have these sizes, of which -1 is any. A dynamic axis is checked once it is
 /// fed.
 Expr ending_in(const Expr& x, const Shape& sizes) {
-  if (!std::equal(sizes.begin(), sizes.end(), x.shape().end() - sizes.rank(), may_equal))
+  if (!may_match(sizes, x.shape().tail(sizes.rank())))
     fail("the value's shape is {}, expected it to end in {}", x.shape(), sizes);
   return broadcast_to(x, Shape::filled(x.rank() - sizes.rank(), dynamic) + sizes);
 }

@@ -4,6 +4,7 @@
 #include <map>
 #include <vector>
 
+#include "variate/core/storage.h"
 #include "variate/executor/cpu/kernels.h"
 
 namespace variate::cpu {
@@ -17,8 +18,8 @@ class Arena {
 
   /// With room for a kernel's overrun, on a cache line.
   Region take(std::int64_t bytes) {
-    constexpr std::int64_t line = 64, beyond_any_memory = std::int64_t{1} << 61;
-    const std::int64_t padded = (bytes + overrun_bytes + line - 1) / line * line;
+    constexpr std::int64_t beyond_any_memory = std::int64_t{1} << 61;
+    const std::int64_t padded = (bytes + overrun_bytes + cache_line - 1) / cache_line * cache_line;
     std::vector<std::int64_t>& offsets = free_[padded];
     if (offsets.empty()) {
       offsets.push_back(size_);

@@ -5,13 +5,12 @@
 #include <atomic>
 #include <cstring>
 
+#include "variate/core/storage.h"
 #include "variate/executor/cpu/loop_code.h"
 #include "variate/executor/cpu/work_split.h"
 
 namespace variate::cpu {
 namespace {
-
-constexpr std::int64_t cache_line = 64;
 
 class Loop final : public Stage {
  public:

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "variate/core/storage.h"
 #include "variate/executor/cpu/slots.h"
 #include "variate/executor/cpu/work_split.h"
 
@@ -11,8 +12,6 @@ namespace {
 void run_task(const Instruction& instruction, Block& block) {
   static_cast<const Task*>(instruction.task)->run(instruction, static_cast<Frame&>(block));
 }
-
-constexpr std::int64_t cache_line = 64;
 
 /// Asks for a piece of a window's next block. Otherwise memory would idle while a block goes through the
 /// kernels.

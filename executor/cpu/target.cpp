@@ -11,20 +11,28 @@ namespace {
 
 /// Best first.
 std::vector<const Kernels*> supported_kernels() {
-#if defined(__x86_64__)
   std::vector<const Kernels*> supported;
+#ifdef __x86_64__
   __builtin_cpu_init();
+#endif
+#ifdef VARIATE_HAS_AVX512
   if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
       __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl") &&
       __builtin_cpu_supports("avx512cd")) {
     supported.push_back(&avx512::kernels);
   }
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) supported.push_back(&avx2::kernels);
-  supported.push_back(&sse2::kernels);
-  return supported;
-#else
-  return {&neon::kernels};
 #endif
+#ifdef VARIATE_HAS_AVX2
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) supported.push_back(&avx2::kernels);
+#endif
+#ifdef VARIATE_HAS_SSE2
+  supported.push_back(&sse2::kernels);
+#endif
+#ifdef VARIATE_HAS_NEON
+  supported.push_back(&neon::kernels);
+#endif
+  if (supported.empty()) fail("this machine can run none of the instruction sets that Variate was built for");
+  return supported;
 }
 
 const Kernels* kernels_named(const std::string& name) {

@@ -55,6 +55,8 @@
 #include "variate/distributions/transforms/scalar.h"
 #include "variate/distributions/transforms/vector.h"
 #include "variate/executor/executor.h"
+#include "variate/executor/scope.h"
+#include "variate/fit/parameters.h"
 #include "variate/io/program_file.h"
 #include "variate/io/tensor_files.h"
 #include "variate/ops/arithmetic.h"

@@ -44,7 +44,7 @@ TEST_CASE("guards nest, and an input needs one") {
   }
   CHECK(inner.inputs()[0].name == "a");
   CHECK(outer.inputs()[0].name == "b");
-  CHECK(error_of([] { data("c", {}); }) == "data('c') needs a ProgramGuard, which says whose input it is");
+  CHECK(error_of([] { data("c", {}); }) == "data('c') needs static mode: a ProgramGuard, or enable_static()");
 }
 
 TEST_CASE("a long chain builds, differentiates, runs and is freed without recursion") {

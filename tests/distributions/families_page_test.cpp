@@ -87,7 +87,7 @@ TEST_CASE("the families page matches the registry") {
       "{}\n{}\n\n## KL(p ‖ q)\n\nTwo families built from others need a KL between their parts, and two "
       "transformed ones need equal transforms.\n\n{}\n",
       preface, method_table(members), divergence_table(members));
-  const std::string path = VARIATE_SOURCE_DIR "/docs/families.md";
+  const std::string path = project_file("docs/families.md");
   if (std::getenv("VARIATE_UPDATE_DOCS") != nullptr) std::ofstream(path) << page;
   std::ostringstream saved;
   saved << std::ifstream(path).rdbuf();

@@ -1,9 +1,8 @@
-#include <variate/variate.h>
-
 #include <cmath>
 #include <regex>
 
 #include "tests/io/scratch.h"
+#include "tests/support/checks.h"
 #include "variate/core/graph.h"
 #include "variate/io/files.h"
 #include "variate/ops/builtins.h"
@@ -11,7 +10,7 @@
 namespace variate::test {
 namespace {
 
-const std::string saved_sample = VARIATE_SOURCE_DIR "/tests/io/saved_by_0.1.json";
+const std::string saved_sample = project_file("tests/io/saved_by_0.1.json");
 
 Exprs outputs_of(const Program& program) {
   Exprs values;

@@ -65,7 +65,7 @@ TEST_CASE("files fill a program's inputs in their dtypes and ranks") {
   Program program;
   program.add_input("x", {-1}, DType::float32);
   program.add_input("n", {}, DType::int32);
-  const std::vector<Program::Named>& inputs = program.inputs();
+  const std::vector<Program::Input>& inputs = program.inputs();
   const Scratch scratch;
 
   for (const std::string& path : {scratch.write("a.json", R"({"n": 3.0, "x": [2], "other": "?"})"),

@@ -26,4 +26,6 @@ std::string error_of(const std::function<void()>& work) {
   return "no error";
 }
 
+std::string project_file(const std::string& relative) { return SOURCE_DIR "/" + relative; }
+
 }  // namespace variate::test

@@ -28,4 +28,7 @@ inline bool holds(const Expr& got, const Shape& shape, const Numbers& want, doub
 /// The message of the Error that `work` throws, or "no error".
 std::string error_of(const std::function<void()>& work);
 
+/// The full path of a file of the project.
+std::string project_file(const std::string& relative);
+
 }  // namespace variate::test

@@ -1,6 +1,7 @@
 #include <sys/wait.h>
 
 #include "tests/io/scratch.h"
+#include "tests/support/checks.h"
 #include "variate/executor/place.h"
 #include "variate/io/json_tensor.h"
 #include "variate/io/tensor_files.h"
@@ -8,8 +9,8 @@
 namespace variate::test {
 namespace {
 
-const std::string lifetimes = "'" VARIATE_SOURCE_DIR "/examples/lifetimes.json' --feeds '" VARIATE_SOURCE_DIR
-                              "/examples/lifetimes.csv' --feed loc=5.5 ";
+const std::string lifetimes = "'" + project_file("examples/lifetimes.json") + "' --feeds '" +
+                              project_file("examples/lifetimes.csv") + "' --feed loc=5.5 ";
 
 /// Runs the real executable in a folder that holds two small programs.
 struct Shell : Scratch {

@@ -24,7 +24,7 @@ bool is_file_name(const std::string& value) {
          std::all_of(extension.begin() + 1, extension.end(), [](unsigned char c) { return std::isalpha(c); });
 }
 
-Feed feed_from_text(const Program::Named& input, const std::string& value) {
+Feed feed_from_text(const Program::Input& input, const std::string& value) {
   if (is_file_name(value)) return load_feed(value, input);
   if (const std::optional<double> number = io::named_number(value)) {
     return {input.name, Tensor(*number).to(input.value.dtype())};
@@ -37,12 +37,12 @@ Feed feed_from_text(const Program::Named& input, const std::string& value) {
 /// A --feed comes before any --feeds file, but two of a kind may not give one input.
 Feeds feeds_for(const Options& options, const Program& program) {
   Feeds feeds;
-  std::vector<Program::Named> unfed = program.inputs();
+  std::vector<Program::Input> unfed = program.inputs();
   for (const std::string& assignment : options.feeds) {
     const std::string name = assignment.substr(0, assignment.find('='));
     const io::Names inputs = io::names_of(program.inputs());
     if (std::find(inputs.begin(), inputs.end(), name) == inputs.end()) io::fail_unknown("feed", name, inputs);
-    if (std::erase_if(unfed, [&](const Program::Named& input) { return input.name == name; }) == 0) {
+    if (std::erase_if(unfed, [&](const Program::Input& input) { return input.name == name; }) == 0) {
       fail("feed '{}' is given twice", name);
     }
     at_place(fmt::format("feed '{}'", name), [&] {
