@@ -87,7 +87,8 @@ void check_outputs(const std::vector<Tensor>& outputs, Types types, const Feeds&
 
 }  // namespace
 
-Binding::Binding(const Program& program, const Feeds& feeds, const Exprs& fetches, const cpu::Target& target)
+ProgramBinding::ProgramBinding(const Program& program, const Feeds& feeds, const Exprs& fetches,
+                               const cpu::Target& target)
     : program_(program), revision_(program.revision()), fetches_(fetches), literals_(feeds.size()) {
   Subgraph graph;
   for (const Feed& feed : feeds) {
@@ -111,7 +112,7 @@ Binding::Binding(const Program& program, const Feeds& feeds, const Exprs& fetche
   }
 }
 
-bool Binding::serves(const Program& program, const Feeds& feeds, const Exprs& fetches) const {
+bool ProgramBinding::serves(const Program& program, const Feeds& feeds, const Exprs& fetches) const {
   const auto takes = [](const Feed& feed, const Program::Named& input) {
     return feed.name == input.name && has_dtype(feed, input.value) && has_shape(feed, input.value);
   };
@@ -119,7 +120,7 @@ bool Binding::serves(const Program& program, const Feeds& feeds, const Exprs& fe
          std::ranges::equal(feeds, inputs_, takes) && variables_.serve_current_scope();
 }
 
-bool Binding::fits(const Feeds& feeds) {
+bool ProgramBinding::fits(const Feeds& feeds) {
   const auto same = [](const Feed& feed, const Shape& shape) { return feed.value.shape() == shape; };
   if (std::equal(feeds.begin(), feeds.end(), shapes_.begin(), same)) return true;
   std::vector<Shape> shapes = shapes_;
@@ -129,7 +130,7 @@ bool Binding::fits(const Feeds& feeds) {
   return new_sizes_.has_value();
 }
 
-void Binding::bind(const Feeds& feeds, std::vector<Tensor>& outputs) {
+void ProgramBinding::bind(const Feeds& feeds, std::vector<Tensor>& outputs) {
   if (new_sizes_) machine_->resize(*std::exchange(new_sizes_, std::nullopt));
   for (std::size_t i = 0; i < feeds.size(); ++i) {
     if (feeds[i].is_literal) literals_[i] = literal_as(feeds[i], inputs_[i].value.dtype());
@@ -146,9 +147,9 @@ void Binding::bind(const Feeds& feeds, std::vector<Tensor>& outputs) {
   if (!variables_.attach(*machine_)) throw Error(variables_.describe_fault());
 }
 
-Status Binding::run(Generator generator) noexcept { return variables_.run(*machine_, {generator}); }
+Status ProgramBinding::run(Generator generator) noexcept { return variables_.run(*machine_, {generator}); }
 
-std::string Binding::describe(Status status) const {
+std::string ProgramBinding::describe(Status status) const {
   return status == Status::bad_scope ? variables_.describe_fault() : machine_->describe_fault();
 }
 

@@ -10,10 +10,10 @@
 namespace variate {
 
 /// A program planned for some fetches and for feeds of certain names, ready for one caller.
-class Binding {
+class ProgramBinding {
  public:
   /// Throws if a feed is unknown, repeated, missing or of the wrong type.
-  Binding(const Program& program, const Feeds& feeds, const Exprs& fetches, const cpu::Target& target);
+  ProgramBinding(const Program& program, const Feeds& feeds, const Exprs& fetches, const cpu::Target& target);
 
   /// Whether this is for the same program, Scope and fetches, and feeds of the same names and types.
   bool serves(const Program& program, const Feeds& feeds, const Exprs& fetches) const;

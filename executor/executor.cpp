@@ -28,15 +28,15 @@ class RunSequence {
   std::atomic<std::uint64_t> next_{0};
 };
 
-/// The Bindings that no one is running. A caller takes one out, so each has its workspace to itself.
+/// The bindings that no one is running. A caller takes one out, so each has its workspace to itself.
 class BindingCache {
  public:
   /// Null if none fits.
-  std::unique_ptr<Binding> take(const Program& program, const Feeds& feeds, const Exprs& fetches) {
+  std::unique_ptr<ProgramBinding> take(const Program& program, const Feeds& feeds, const Exprs& fetches) {
     const std::lock_guard lock(mutex_);
     for (auto idle = idle_.end(); idle != idle_.begin();) {
       if (!(*--idle)->serves(program, feeds, fetches) || !(*idle)->fits(feeds)) continue;
-      std::unique_ptr<Binding> binding = std::move(*idle);
+      std::unique_ptr<ProgramBinding> binding = std::move(*idle);
       idle_.erase(idle);
       bytes_ -= binding->machine().workspace_bytes();
       return binding;
@@ -45,7 +45,7 @@ class BindingCache {
   }
 
   /// Drops those that were used longest ago, once there are too many or they hold too much.
-  void put(std::unique_ptr<Binding> binding) {
+  void put(std::unique_ptr<ProgramBinding> binding) {
     constexpr std::size_t max_count = 128;
     constexpr std::int64_t max_bytes = 256 << 20;
     const std::lock_guard lock(mutex_);
@@ -59,7 +59,7 @@ class BindingCache {
 
  private:
   std::mutex mutex_;
-  std::vector<std::unique_ptr<Binding>> idle_;
+  std::vector<std::unique_ptr<ProgramBinding>> idle_;
   std::int64_t bytes_ = 0;
 };
 
@@ -76,10 +76,10 @@ struct Executor::State {
   State(const CPUPlace& place, std::uint64_t seed)
       : target(place), runs(std::make_shared<RunSequence>(seed)) {}
 
-  std::unique_ptr<Binding> bind(const Program& program, const Feeds& feeds, const Exprs& fetches,
-                                std::vector<Tensor>& outputs) {
-    std::unique_ptr<Binding> binding = cache.take(program, feeds, fetches);
-    if (!binding) binding = std::make_unique<Binding>(program, feeds, fetches, target);
+  std::unique_ptr<ProgramBinding> bind(const Program& program, const Feeds& feeds, const Exprs& fetches,
+                                       std::vector<Tensor>& outputs) {
+    std::unique_ptr<ProgramBinding> binding = cache.take(program, feeds, fetches);
+    if (!binding) binding = std::make_unique<ProgramBinding>(program, feeds, fetches, target);
     binding->bind(feeds, outputs);
     return binding;
   }
@@ -90,7 +90,7 @@ struct Executor::State {
 };
 
 struct Function::State {
-  std::unique_ptr<Binding> binding;
+  std::unique_ptr<ProgramBinding> binding;
   Feeds feeds;
   std::vector<Tensor> outputs;
   std::shared_ptr<RunSequence> runs;
@@ -103,7 +103,7 @@ Executor::Executor(const CPUPlace& place, std::optional<std::uint64_t> seed)
 std::vector<Tensor> Executor::run(const Program& program, const Feeds& feeds, const Exprs& fetches,
                                   std::optional<Generator> generator) {
   std::vector<Tensor> outputs;
-  std::unique_ptr<Binding> binding = state_->bind(program, feeds, fetches, outputs);
+  std::unique_ptr<ProgramBinding> binding = state_->bind(program, feeds, fetches, outputs);
   const Status status = binding->run(generator ? *generator : state_->runs->take(program));
   const std::string fault = status == Status::ok ? "" : binding->describe(status);
   state_->cache.put(std::move(binding));
@@ -121,7 +121,7 @@ std::vector<Tensor> Executor::run(const Program& program, const Feeds& feeds,
 
 Function Executor::compile(const Program& program, const Feeds& feeds, const Exprs& fetches,
                            std::vector<Tensor> outputs) {
-  std::unique_ptr<Binding> binding = state_->bind(program, feeds, fetches, outputs);
+  std::unique_ptr<ProgramBinding> binding = state_->bind(program, feeds, fetches, outputs);
   return Function(std::make_unique<Function::State>(
       Function::State{std::move(binding), feeds, std::move(outputs), state_->runs}));
 }
