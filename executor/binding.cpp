@@ -61,6 +61,12 @@ Tensor literal_as(const Feed& feed, DType dtype) {
   }
 }
 
+void check_place(const std::string& subject, const DeviceTensor& tensor, const Machine& machine) {
+  if (machine.gpu() == tensor.place()) return;
+  fail("{} is on GPU {}, but the Executor runs on {}", subject, tensor.place().device,
+       machine.gpu() ? fmt::format("GPU {}", machine.gpu()->device) : "the CPU");
+}
+
 bool overlap(const Tensor& a, const Tensor& b) {
   const std::less<> before;
   return a.size() > 0 && b.size() > 0 && before(a.bytes(), b.bytes() + b.byte_size()) &&
@@ -87,28 +93,33 @@ void check_outputs(const std::vector<Tensor>& outputs, Types types, const Feeds&
 
 }  // namespace
 
-ProgramBinding::ProgramBinding(const Program& program, const Feeds& feeds, const Exprs& fetches,
-                               const cpu::Target& target)
-    : program_(program), revision_(program.revision()), fetches_(fetches), literals_(feeds.size()) {
-  Subgraph graph;
+PlanRequest::PlanRequest(const Program& program, const Feeds& feeds, const Exprs& fetches) {
   for (const Feed& feed : feeds) {
     graph.params.push_back(program.input(feed.name));
     check_feed(feed, graph.params.back());
-    inputs_.push_back({feed.name, graph.params.back()});
-    shapes_.push_back(feed.value.shape());
+    input_shapes.push_back(feed.value.shape());
   }
   for (const Expr& fetch : fetches) graph.results.push_back(program.updated(fetch));
   for (const Program::Named& update : program.updates()) graph.results.push_back(update.value);
-  const Exprs parameters = unfed_parameters(program, graph);
-  for (const Expr& parameter : parameters) {
+  for (const Expr& parameter : unfed_parameters(program, graph)) {
     graph.params.push_back(parameter);
-    shapes_.push_back(parameter.shape());
+    input_shapes.push_back(parameter.shape());
   }
+}
+
+ProgramBinding::ProgramBinding(const Program& program, const Feeds& feeds, const Exprs& fetches,
+                               const BackEnd& back_end)
+    : program_(program), revision_(program.revision()), fetches_(fetches), literals_(feeds.size()) {
+  PlanRequest request(program, feeds, fetches);
+  const Exprs& inputs = request.graph.params;
+  for (std::size_t i = 0; i < feeds.size(); ++i) inputs_.push_back({feeds[i].name, inputs[i]});
+  shapes_ = std::move(request.input_shapes);
   try {
-    machine_ = std::make_unique<cpu::Machine>(graph, shapes_, target);
-    variables_ = Variables(program, parameters, graph.params.size(), *machine_);
+    machine_ = back_end(request.graph, shapes_);
+    variables_ =
+        Variables(program, {inputs.begin() + std::ssize(feeds), inputs.end()}, inputs.size(), *machine_);
   } catch (const Error& error) {
-    throw Error(error.what() + sized_feeds(feeds, graph.params));
+    throw Error(error.what() + sized_feeds(feeds, inputs));
   }
 }
 
@@ -130,13 +141,20 @@ bool ProgramBinding::fits(const Feeds& feeds) {
   return new_sizes_.has_value();
 }
 
-void ProgramBinding::bind(const Feeds& feeds, std::vector<Tensor>& outputs) {
+Types ProgramBinding::bind_inputs(const Feeds& feeds) {
   if (new_sizes_) machine_->resize(*std::exchange(new_sizes_, std::nullopt));
   for (std::size_t i = 0; i < feeds.size(); ++i) {
     if (feeds[i].is_literal) literals_[i] = literal_as(feeds[i], inputs_[i].value.dtype());
-    machine_->set_input(i, tensor_of(feeds, i).bytes());
+    const DeviceTensor* on_device = feeds[i].on_device.get();
+    if (on_device != nullptr) check_place("feed '" + feeds[i].name + "'", *on_device, *machine_);
+    machine_->set_input(i, tensor_of(feeds, i).bytes(), on_device != nullptr ? Memory::device : Memory::host);
   }
-  const Types types = Types(machine_->output_types()).first(fetches_.size());
+  if (!variables_.attach(*machine_)) throw Error(variables_.describe_fault());
+  return Types(machine_->output_types()).first(fetches_.size());
+}
+
+void ProgramBinding::bind(const Feeds& feeds, std::vector<Tensor>& outputs) {
+  const Types types = bind_inputs(feeds);
   if (outputs.empty()) {
     outputs.reserve(types.size());
     for (const Type& type : types) outputs.emplace_back(type.dtype, type.shape);
@@ -144,12 +162,36 @@ void ProgramBinding::bind(const Feeds& feeds, std::vector<Tensor>& outputs) {
     check_outputs(outputs, types, feeds);
   }
   for (std::size_t i = 0; i < outputs.size(); ++i) machine_->set_output(i, outputs[i].writable_bytes());
-  if (!variables_.attach(*machine_)) throw Error(variables_.describe_fault());
 }
 
-Status ProgramBinding::run(Generator generator) noexcept { return variables_.run(*machine_, {generator}); }
+void ProgramBinding::bind(const Feeds& feeds, std::vector<DeviceTensor>& outputs) {
+  if (!machine_->gpu()) fail("the results cannot stay on a GPU, since the Executor runs on the CPU");
+  const Types types = bind_inputs(feeds);
+  if (outputs.empty()) {
+    for (const Type& type : types) outputs.emplace_back(type.dtype, type.shape, *machine_->gpu());
+  } else {
+    std::vector<Tensor> aliases;
+    for (const DeviceTensor& output : outputs) {
+      check_place(fmt::format("output buffer {}", aliases.size()), output, *machine_);
+      aliases.push_back(output.alias());
+    }
+    check_outputs(aliases, types, feeds);
+  }
+  for (std::size_t i = 0; i < outputs.size(); ++i)
+    machine_->set_output(i, outputs[i].address(), Memory::device);
+}
+
+Status ProgramBinding::run(Generator generator) noexcept {
+  try {
+    return variables_.run(*machine_, {generator});
+  } catch (const Error& error) {
+    device_error_ = error.what();
+    return Status::device_error;
+  }
+}
 
 std::string ProgramBinding::describe(Status status) const {
+  if (status == Status::device_error) return device_error_;
   return status == Status::bad_scope ? variables_.describe_fault() : machine_->describe_fault();
 }
 

@@ -3,17 +3,26 @@
 #include <memory>
 
 #include "variate/core/program.h"
-#include "variate/executor/cpu/machine.h"
 #include "variate/executor/feed.h"
+#include "variate/executor/machine.h"
 #include "variate/executor/variables.h"
 
 namespace variate {
 
+/// What a back end gets for a run. The parameters of its graph are the feeds, then the program's parameters
+/// that it reads from the Scope. Its results are the fetches, then the updates.
+struct PlanRequest {
+  /// Throws if a feed is unknown, repeated, missing or of the wrong type.
+  PlanRequest(const Program& program, const Feeds& feeds, const Exprs& fetches);
+
+  Subgraph graph;
+  std::vector<Shape> input_shapes;
+};
+
 /// A program planned for some fetches and for feeds of certain names, ready for one caller.
 class ProgramBinding {
  public:
-  /// Throws if a feed is unknown, repeated, missing or of the wrong type.
-  ProgramBinding(const Program& program, const Feeds& feeds, const Exprs& fetches, const cpu::Target& target);
+  ProgramBinding(const Program& program, const Feeds& feeds, const Exprs& fetches, const BackEnd& back_end);
 
   /// Whether this is for the same program, Scope and fetches, and feeds of the same names and types.
   bool serves(const Program& program, const Feeds& feeds, const Exprs& fetches) const;
@@ -22,6 +31,7 @@ class ProgramBinding {
 
   /// Points the machine at the feeds and the outputs, which must outlive its runs. Empty `outputs` are made.
   void bind(const Feeds& feeds, std::vector<Tensor>& outputs);
+  void bind(const Feeds& feeds, std::vector<DeviceTensor>& outputs);
 
   /// Runs the machine on the Scope's parameters, and writes the updates if it succeeds.
   Status run(Generator generator) noexcept;
@@ -29,13 +39,16 @@ class ProgramBinding {
   std::string describe(Status status) const;
 
   const Program& program() const { return program_; }
-  cpu::Machine& machine() { return *machine_; }
+  Machine& machine() { return *machine_; }
   /// The tensor that the machine reads for a feed.
   const Tensor& tensor_of(const Feeds& feeds, std::size_t index) const {
     return feeds[index].is_literal ? literals_[index] : feeds[index].value;
   }
 
  private:
+  /// Returns the types of the fetches.
+  Types bind_inputs(const Feeds& feeds);
+
   Program program_;
   std::uint64_t revision_;
   Exprs fetches_;
@@ -48,7 +61,9 @@ class ProgramBinding {
   std::optional<Sizes> new_sizes_;
   /// Plain numbers, in their inputs' dtypes.
   std::vector<Tensor> literals_;
-  std::unique_ptr<cpu::Machine> machine_;
+  std::unique_ptr<Machine> machine_;
+  /// Why the last run ended in `device_error`.
+  std::string device_error_;
 };
 
 }  // namespace variate

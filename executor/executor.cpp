@@ -73,18 +73,33 @@ bool has_unseeded_draw(const Exprs& roots) {
 }  // namespace
 
 struct Executor::State {
-  State(const CPUPlace& place, std::uint64_t seed)
-      : target(place), runs(std::make_shared<RunSequence>(seed)) {}
+  State(const Place& place, std::uint64_t seed)
+      : back_end(std::visit([](const auto& where) { return variate::back_end(where); }, place)),
+        runs(std::make_shared<RunSequence>(seed)) {}
 
+  /// An Output is a Tensor or a DeviceTensor.
+  template <class Output>
   std::unique_ptr<ProgramBinding> bind(const Program& program, const Feeds& feeds, const Exprs& fetches,
-                                       std::vector<Tensor>& outputs) {
+                                       std::vector<Output>& outputs) {
     std::unique_ptr<ProgramBinding> binding = cache.take(program, feeds, fetches);
-    if (!binding) binding = std::make_unique<ProgramBinding>(program, feeds, fetches, target);
+    if (!binding) binding = std::make_unique<ProgramBinding>(program, feeds, fetches, back_end);
     binding->bind(feeds, outputs);
     return binding;
   }
 
-  cpu::Target target;
+  template <class Output>
+  std::vector<Output> run(const Program& program, const Feeds& feeds, const Exprs& fetches,
+                          const std::optional<Generator>& generator) {
+    std::vector<Output> outputs;
+    std::unique_ptr<ProgramBinding> binding = bind(program, feeds, fetches, outputs);
+    const Status status = binding->run(generator ? *generator : runs->take(program));
+    const std::string fault = status == Status::ok ? "" : binding->describe(status);
+    cache.put(std::move(binding));
+    if (status != Status::ok) throw Error(fault);
+    return outputs;
+  }
+
+  BackEnd back_end;
   std::shared_ptr<RunSequence> runs;
   BindingCache cache;
 };
@@ -94,21 +109,16 @@ struct Function::State {
   Feeds feeds;
   std::vector<Tensor> outputs;
   std::shared_ptr<RunSequence> runs;
+  std::vector<DeviceTensor> device_outputs{};
   Status last = Status::ok;
 };
 
-Executor::Executor(const CPUPlace& place, std::optional<std::uint64_t> seed)
+Executor::Executor(const Place& place, std::optional<std::uint64_t> seed)
     : state_(std::make_shared<State>(place, seed ? *seed : fresh_seed())) {}
 
 std::vector<Tensor> Executor::run(const Program& program, const Feeds& feeds, const Exprs& fetches,
                                   std::optional<Generator> generator) {
-  std::vector<Tensor> outputs;
-  std::unique_ptr<ProgramBinding> binding = state_->bind(program, feeds, fetches, outputs);
-  const Status status = binding->run(generator ? *generator : state_->runs->take(program));
-  const std::string fault = status == Status::ok ? "" : binding->describe(status);
-  state_->cache.put(std::move(binding));
-  if (status != Status::ok) throw Error(fault);
-  return outputs;
+  return state_->run<Tensor>(program, feeds, fetches, generator);
 }
 
 std::vector<Tensor> Executor::run(const Program& program, const Feeds& feeds,
@@ -124,6 +134,18 @@ Function Executor::compile(const Program& program, const Feeds& feeds, const Exp
   std::unique_ptr<ProgramBinding> binding = state_->bind(program, feeds, fetches, outputs);
   return Function(std::make_unique<Function::State>(
       Function::State{std::move(binding), feeds, std::move(outputs), state_->runs}));
+}
+
+std::vector<DeviceTensor> Executor::run_on_device(const Program& program, const Feeds& feeds,
+                                                  const Exprs& fetches, std::optional<Generator> generator) {
+  return state_->run<DeviceTensor>(program, feeds, fetches, generator);
+}
+
+Function Executor::compile_on_device(const Program& program, const Feeds& feeds, const Exprs& fetches,
+                                     std::vector<DeviceTensor> outputs) {
+  std::unique_ptr<ProgramBinding> binding = state_->bind(program, feeds, fetches, outputs);
+  return Function(std::make_unique<Function::State>(
+      Function::State{std::move(binding), feeds, {}, state_->runs, std::move(outputs)}));
 }
 
 Profile Executor::profile(const Program& program, const Feeds& feeds, const Exprs& fetches, double seconds) {
@@ -156,12 +178,20 @@ std::string Function::error() const {
 
 Tensor Function::input(std::size_t index) const {
   if (index >= state_->feeds.size()) fail("there is no input {} among {}", index, state_->feeds.size());
+  if (state_->feeds[index].on_device) fail("input {} is on a GPU; write to its DeviceTensor", index);
   return state_->binding->tensor_of(state_->feeds, index);
 }
 
 const Tensor& Function::output(std::size_t index) const {
+  if (index < state_->device_outputs.size()) fail("output {} is on a GPU; use device_output", index);
   if (index >= state_->outputs.size()) fail("there is no output {} among {}", index, state_->outputs.size());
   return state_->outputs[index];
+}
+
+const DeviceTensor& Function::device_output(std::size_t index) const {
+  const std::vector<DeviceTensor>& outputs = state_->device_outputs;
+  if (index >= outputs.size()) fail("there is no output {} among {} on a GPU", index, outputs.size());
+  return outputs[index];
 }
 
 Tensor Expr::eval() const {

@@ -16,7 +16,7 @@ namespace variate {
 class Executor {
  public:
   /// One seed gives one sequence of runs. With none, `variate::seed` or else the system's entropy gives it.
-  explicit Executor(const CPUPlace& place = {}, std::optional<std::uint64_t> seed = {});
+  explicit Executor(const Place& place = {}, std::optional<std::uint64_t> seed = {});
 
   /// Computes `fetches` and makes the program's updates, in the current Scope. Only the inputs that those
   /// depend on need a feed. A fetched parameter has its updated value, and a run that fails changes none.
@@ -32,6 +32,12 @@ class Executor {
   /// use your own buffers. With no `outputs`, the Function makes them. It keeps to the current Scope.
   Function compile(const Program& program, const Feeds& feeds, const Exprs& fetches,
                    std::vector<Tensor> outputs = {});
+
+  /// `run` and `compile` for an Executor on a GPU, where the results then stay.
+  std::vector<DeviceTensor> run_on_device(const Program& program, const Feeds& feeds, const Exprs& fetches,
+                                          std::optional<Generator> generator = {});
+  Function compile_on_device(const Program& program, const Feeds& feeds, const Exprs& fetches,
+                             std::vector<DeviceTensor> outputs = {});
 
   /// Runs the program for about this long, timing each step. It changes no parameter.
   Profile profile(const Program& program, const Feeds& feeds, const Exprs& fetches, double seconds = 0.1);

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "variate/core/generator.h"
-#include "variate/core/tensor.h"
+#include "variate/executor/device_tensor.h"
 
 namespace variate {
 
@@ -18,6 +18,8 @@ enum class Status {
   bad_index,
   /// The Scope lacks a parameter, or holds it in another dtype or shape.
   bad_scope,
+  /// The GPU failed, or memory ran out.
+  device_error,
 };
 
 /// A program bound to its input and output buffers, for an inner loop: write the inputs, call, read the
@@ -43,6 +45,8 @@ class Function {
   /// The buffers, in the order in which `compile` got the feeds and the fetches.
   Tensor input(std::size_t index) const;
   const Tensor& output(std::size_t index) const;
+  /// For a Function from `compile_on_device`.
+  const DeviceTensor& device_output(std::size_t index) const;
 
  private:
   std::unique_ptr<State> state_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <variant>
 #include <vector>
 
 namespace variate {
@@ -13,7 +14,29 @@ struct CPUPlace {
   std::string instruction_set{};
 };
 
+/// Runs on an NVIDIA GPU. Using one that is not there is an error.
+struct CUDAPlace {
+  /// Counted from 0, among those that the process can see.
+  int device = 0;
+
+  bool operator==(const CUDAPlace&) const = default;
+};
+
+/// Where programs run.
+struct Place : std::variant<CPUPlace, CUDAPlace> {
+  using variant::variant;
+  /// The default place.
+  Place();
+};
+
+/// Moves dynamic mode, and the Executors that are made with no place, from the CPU. Call it before other
+/// threads use Variate.
+void set_default_place(const Place& place);
+
 /// The SIMD instruction sets that this machine can run, best first: avx512, avx2, sse2 or neon.
 std::vector<std::string> instruction_sets();
+
+/// How many GPUs there are to run on; 0 where there is no driver.
+int cuda_device_count();
 
 }  // namespace variate

@@ -5,7 +5,7 @@
 namespace variate {
 
 Variables::Variables(const Program& program, const Exprs& parameters, std::size_t input_count,
-                     const cpu::Machine& machine) {
+                     const Machine& machine) {
   if (parameters.empty() && program.updates().empty()) return;
   Scope::State& scope = *scope_.emplace(global_scope()).state_;
   const std::lock_guard lock(scope.access);
@@ -21,26 +21,32 @@ Variables::Variables(const Program& program, const Exprs& parameters, std::size_
   }
 }
 
-bool Variables::attach(cpu::Machine& machine) {
+bool Variables::attach(Machine& machine) {
   if (!scope_) return true;
   Scope::State& scope = *scope_->state_;
   if (version_read_ == scope.version.load() && writes_.empty()) return true;
   const std::lock_guard lock(scope.access);
+  const std::optional<CUDAPlace>& gpu = machine.gpu();
   for (Variable& read : reads_) {
+    if (std::optional<Resident>& value = *read.entry; value && value->gpu() != gpu)
+      value = gpu ? Resident(DeviceTensor(value->clone(), *gpu)) : Resident(value->clone());
     read.held = *read.entry;
     if (!read.holds_its_type()) return false;
-    machine.set_input(read.index, read.held->bytes());
+    machine.set_input(read.index, read.held->address(), read.held->memory());
   }
   for (Variable& write : writes_) {
-    if (!write.holds_its_type() || !write.held->is_sole_owner())
-      write.held.emplace(write.parameter.dtype(), write.parameter.shape());
-    machine.set_output(write.index, write.held->writable_bytes());
+    if (!write.holds_its_type() || !write.held->is_sole_owner() || write.held->gpu() != gpu) {
+      const Type& type = write.parameter.type();
+      write.held = gpu ? Resident(DeviceTensor(type.dtype, type.shape, *gpu))
+                       : Resident(Tensor(type.dtype, type.shape));
+    }
+    machine.set_output(write.index, write.held->address(), write.held->memory());
   }
   version_read_ = scope.version;
   return true;
 }
 
-Status Variables::run(cpu::Machine& machine, const RunKey& key) {
+Status Variables::run(Machine& machine, const RunKey& key) {
   if (writes_.empty()) return attach(machine) ? machine.run(key) : Status::bad_scope;
   Scope::State& scope = *scope_->state_;
   const std::lock_guard turn(scope.updating);

@@ -9,29 +9,9 @@
 #include "variate/executor/cpu/loop.h"
 
 namespace variate::cpu {
-namespace {
-
-/// For each step, the stored values that no later step reads.
-std::vector<std::vector<ValueId>> last_reads(const Plan& plan) {
-  std::vector<std::vector<ValueId>> ending(plan.steps.size());
-  std::vector<bool> seen(plan.values.size());
-  for (std::size_t step = plan.steps.size(); step-- > 0;) {
-    for (const Member& member : plan.steps[step].members) {
-      const std::vector<ValueId>& operands = plan.values[member.value].operands;
-      for (std::size_t i = 0; i < operands.size(); ++i) {
-        if (member.is_local[i] || seen[operands[i]]) continue;
-        seen[operands[i]] = true;
-        ending[step].push_back(operands[i]);
-      }
-    }
-  }
-  return ending;
-}
-
-}  // namespace
 
 Machine::Machine(const Subgraph& graph, std::span<const Shape> input_shapes, const Target& target)
-    : plan_(make_plan(graph, input_shapes)),
+    : variate::Machine(make_plan(graph, input_shapes)),
       context_{plan_, target, std::vector<Buffer>(plan_.values.size())} {
   for (std::size_t id = 0; id < plan_.values.size(); ++id) {
     Buffer& buffer = context_.buffers[id];
@@ -89,10 +69,8 @@ void Machine::lay_out_workspace() {
 }
 
 void Machine::resize(Sizes sizes) {
-  sizes_ = std::move(sizes);
+  set_sizes(std::move(sizes));
   for (const auto& stage : stages_) stage->resize(sizes_);
-  output_types_ = plan_.output_types;
-  for (Type& type : output_types_) type.shape = sizes_(type.shape);
 }
 
 Status Machine::run(const RunKey& key) noexcept {
@@ -103,7 +81,7 @@ Status Machine::run(const RunKey& key) noexcept {
     return status;
   }
   for (const Copy& copy : copies_) {
-    const Type& type = output_types_[copy.output];
+    const Type& type = output_types()[copy.output];
     std::copy_n(context_.buffers[plan_.outputs[copy.output]].data, type.shape.size() * size_of(type.dtype),
                 copy.to);
   }
@@ -133,3 +111,9 @@ Profile Machine::profile(const RunKey& key, double seconds) {
 }
 
 }  // namespace variate::cpu
+
+variate::BackEnd variate::back_end(const CPUPlace& place) {
+  return [target = cpu::Target(place)](const Subgraph& graph, std::span<const Shape> input_shapes) {
+    return std::make_unique<cpu::Machine>(graph, input_shapes, target);
+  };
+}

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "variate/executor/cpu/fault.h"
 #include "variate/executor/cpu/target.h"
+#include "variate/executor/fault.h"
 #include "variate/executor/profile.h"
 #include "variate/ops/draw_op.h"
 

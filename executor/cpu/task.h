@@ -3,8 +3,8 @@
 
 #include <memory>
 
-#include "variate/executor/cpu/fault.h"
 #include "variate/executor/cpu/kernels.h"
+#include "variate/executor/fault.h"
 #include "variate/ops/draw_op.h"
 
 namespace variate::cpu {

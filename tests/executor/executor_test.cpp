@@ -108,7 +108,7 @@ TEST_CASE_FIXTURE(InProgram, "results and messages do not depend on the number o
   const Expr checked = after(x, {require(x < 3, x, "x", "under 3")});
   const Feeds feeds{{"table", random_normal({50}, DType::float32, 4).eval()}};
   const auto outcome = [&](int threads) {
-    Executor threaded({.threads = threads}, 5);
+    Executor threaded(CPUPlace{.threads = threads}, 5);
     return std::pair{threaded.run(program, feeds, fetches),
                      error_of([&] { threaded.run(program, {}, {checked}); })};
   };
@@ -160,7 +160,7 @@ TEST_CASE_FIXTURE(InProgram, "large draws are computed again, not stored, when t
 
 TEST_CASE("an instruction set that the machine lacks is refused") {
   CHECK(error_of([] {
-          Executor({.instruction_set = "mmx"});
+          Executor(CPUPlace{.instruction_set = "mmx"});
         }).starts_with("this machine cannot run the instruction set 'mmx'"));
 }
 

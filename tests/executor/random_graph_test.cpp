@@ -39,7 +39,7 @@ void check_against_plain_evaluation(Values values, DType dtype, double tolerance
     RandomGraph graph(seed, values, dtype, seed % 50 == 0 ? 300'000 : seed % 3 == 0 ? 300 : 10'000);
     const Exprs fetches =
         joined(graph.outputs, with_gradients ? gradients(graph.outputs[0], graph.inputs) : Exprs{});
-    Executor executor({.instruction_set = sets[seed % sets.size()]});
+    Executor executor(CPUPlace{.instruction_set = sets[seed % sets.size()]});
     // The second size mostly reuses the first one's plan.
     for (const std::int64_t growth : {0, 1}) {
       CAPTURE(seed);

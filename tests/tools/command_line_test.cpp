@@ -109,7 +109,6 @@ TEST_CASE_FIXTURE(Shell, "bad input gets one line and status 1") {
       {"twice.json --feed x=[1e300]", "feed 'x': 1e+300 at [0] does not fit float32"},
       {"twice.json --feed x=a.xlsx", "feed 'x': a.xlsx: expected a .npy"},
       {"twice.json --feed x=[1] --fetch tpo", "unknown name 'tpo'; did you mean 'top'?"},
-      {"draw.json --device cuda", "only the cpu back end"},
       {"draw.json >/dev/full", "cannot write to standard output"},
       {lifetimes + "--feed scale=-2", "node 'lifetime': LogNormal: scale is -2"},
   };

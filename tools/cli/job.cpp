@@ -13,7 +13,7 @@ namespace variate::cli {
 namespace {
 
 Executor executor_for(const Options& options) {
-  if (options.device != "cpu") fail("--device {}: this Variate has only the cpu back end", options.device);
+  if (options.device == "cuda") return Executor(CUDAPlace{}, options.seed);
   return Executor(options.place, options.seed);
 }
 

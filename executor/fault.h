@@ -5,7 +5,7 @@
 #include "variate/executor/function.h"
 #include "variate/executor/plan.h"
 
-namespace variate::cpu {
+namespace variate {
 
 /// What went wrong in a run. Kernels only note it, and the text is made afterwards.
 struct Fault {
@@ -26,4 +26,4 @@ struct Fault {
   std::string describe(const Plan& plan, const Sizes& sizes) const;
 };
 
-}  // namespace variate::cpu
+}  // namespace variate

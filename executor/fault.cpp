@@ -1,10 +1,10 @@
-#include "variate/executor/cpu/fault.h"
+#include "variate/executor/fault.h"
 
 #include "variate/core/fail.h"
 #include "variate/ops/checks.h"
 #include "variate/ops/kinds.h"
 
-namespace variate::cpu {
+namespace variate {
 
 std::string Fault::describe(const Plan& plan, const Sizes& sizes) const {
   const Node& node = *plan.values[value].node.node();
@@ -26,4 +26,4 @@ std::string Fault::describe(const Plan& plan, const Sizes& sizes) const {
   return node.origin ? *node.origin + ": " + cause : cause;
 }
 
-}  // namespace variate::cpu
+}  // namespace variate
