@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "variate/core/fail.h"
+#include "variate/core/graph.h"
 #include "variate/core/op.h"
 #include "variate/core/primitives.h"
 
@@ -76,6 +77,17 @@ Program& current_for(const char* call, const std::string& name) {
   return *program;
 }
 
+/// A startup run sets all parameters at once, so one that starts from another takes that one's initial value.
+Expr with_parameters_at_start(const Program& program, const Parameter& parameter) {
+  const auto rule = [&](const Expr& node, Exprs args) {
+    if (node->op.kind != Kind::input) return with_args(node, std::move(args));
+    if (const Parameter* earlier = program.parameter_of(node)) return earlier->initial;
+    fail("the initial value of '{}' depends on '{}', which is not an earlier parameter", parameter.name,
+         node->attrs.text("name"));
+  };
+  return rewrite({parameter.initial}, rule)[0];
+}
+
 void initialize_in(Program& startup, const Parameter& parameter) {
   startup.set_update(startup.add_parameter(parameter), parameter.initial);
 }
@@ -116,6 +128,7 @@ Expr Program::add_parameter(Parameter parameter) {
   if (!parameter.value.defined())
     parameter.value = placeholder({initial.dtype(), initial.shape()}, parameter.name);
   expect_type_of(parameter, initial, "initial value");
+  parameter.initial = with_parameters_at_start(*this, parameter);
   state_->parameters.add(parameter);
   return parameter.value;
 }
@@ -224,6 +237,9 @@ Expr data(const std::string& name, const Shape& shape, DType dtype) {
 Expr declare_parameter(const Parameter& parameter) {
   Program& main = current_for("create_parameter", parameter.name);
   Program startup = default_startup_program();
+  const auto has_its_name = [&](const Parameter& other) { return other.name == parameter.name; };
+  if (std::ranges::any_of(startup.parameters(), has_its_name))
+    fail("parameter '{}' is declared twice", parameter.name);
   Expr value = main.add_parameter(parameter);
   initialize_in(startup, main.parameter(parameter.name));
   return value;

@@ -20,16 +20,28 @@ bool Scope::has(std::string_view name) const {
   return found != state_->values.end() && found->second;
 }
 
-Tensor Scope::get(std::string_view name) const {
-  if (!has(name)) fail("the Scope holds no '{}'; run the startup program, or load the parameters", name);
+Tensor Scope::get(std::string_view name) const { return get_all({std::string(name)})[0].second; }
+
+void Scope::set(const std::string& name, const Tensor& value) { set_all({{name, value}}); }
+
+Scope::Values Scope::get_all(const std::vector<std::string>& names) const {
   const std::lock_guard lock(state_->access);
-  return state_->values.find(name)->second->clone();
+  Values values;
+  for (const std::string& name : names) {
+    const auto found = state_->values.find(name);
+    if (found == state_->values.end() || !found->second)
+      fail("the Scope holds no '{}'; run the startup program, or load the parameters", name);
+    values.emplace_back(name, found->second->clone());
+  }
+  return values;
 }
 
-void Scope::set(const std::string& name, const Tensor& value) {
-  Tensor copy = value.clone();
+void Scope::set_all(Values values) {
+  for (auto& [name, value] : values) {
+    if (!value.is_sole_owner()) value = value.clone();
+  }
   const std::lock_guard turn(state_->updating), lock(state_->access);
-  state_->values[name] = std::move(copy);
+  for (auto& [name, value] : values) state_->values[name] = std::move(value);
   ++state_->version;
 }
 

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "variate/core/tensor.h"
@@ -12,6 +13,8 @@ namespace variate {
 /// a run sees all of another's updates or none.
 class Scope {
  public:
+  using Values = std::vector<std::pair<std::string, Tensor>>;
+
   Scope();
 
   bool has(std::string_view name) const;
@@ -19,6 +22,9 @@ class Scope {
   Tensor get(std::string_view name) const;
   /// Stores a copy of the value.
   void set(const std::string& name, const Tensor& value);
+  /// The same two for several values, with no run's updates in between.
+  Values get_all(const std::vector<std::string>& names) const;
+  void set_all(Values values);
   /// In alphabetical order.
   std::vector<std::string> names() const;
 

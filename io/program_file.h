@@ -12,8 +12,9 @@ namespace variate {
 /// Reads a program file. With `fetches`, its outputs are those outputs, nodes or inputs of the file.
 Program load_program(const std::string& path, const std::vector<std::string>& fetches = {});
 
-/// Writes the program's inputs, its outputs and the nodes that they depend on. Once loaded, it gives the same
-/// bits under the same seed. The file is replaced in one step, or else left as it was.
+/// Writes the program's inputs, parameters, updates and outputs, and the nodes that they depend on. Once
+/// loaded, it gives the same bits under the same seed. A path that ends in ".npz" keeps large tensors in
+/// binary. The file is replaced in one step, or else left as it was.
 void save_program(const std::string& path, const Program& program);
 
 /// The same two for a file's text.

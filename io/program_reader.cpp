@@ -1,10 +1,14 @@
 #include "variate/core/fail.h"
 #include "variate/core/primitives.h"
+#include "variate/fit/parameters.h"
 #include "variate/io/files.h"
 #include "variate/io/json_tensor.h"
 #include "variate/io/node_reader.h"
+#include "variate/io/npz.h"
 #include "variate/io/program_file.h"
 #include "variate/io/program_format.h"
+#include "variate/io/program_training.h"
+#include "variate/ops/promotion.h"
 
 namespace variate {
 namespace {
@@ -20,22 +24,6 @@ void each_member(const Json& parent, const char* key, const char* role, const Re
            key, [&]() -> auto& { return object->object(); })) {
     at_place(fmt::format("{} '{}'", role, member.name), [&] { read(member.name, member.value); });
   }
-}
-
-void check_heading(const Json& file) {
-  const Json* format = file.as<Json::Object>() != nullptr ? file.find("format") : nullptr;
-  if (format == nullptr || format->as<std::string>() == nullptr || format->text() != io::program_format) {
-    fail(R"(not a program: expected an object with "format": "{}")", io::program_format);
-  }
-  const Json& version = file.at("version");
-  if (at_place("version", [&] { return version.integer(); }) != io::program_version) {
-    fail("the file is of version {}, but this Variate reads version {}", version.integer(),
-         io::program_version);
-  }
-  if (file.find("parameters") != nullptr) {
-    fail(R"("parameters" are not supported; declare them under "inputs" and feed their values)");
-  }
-  file.allow_keys({"format", "version", "doc", "inputs", "subgraphs", "nodes", "outputs"});
 }
 
 Type declared_type(const Json& json) {
@@ -92,13 +80,54 @@ std::vector<Program::Named> read_outputs(const Json& json, const io::NodeReader&
   return outputs;
 }
 
-}  // namespace
+/// Calls `read(value)` if the object has this key.
+template <class Read>
+void if_given(const Json& object, const char* key, const Read& read) {
+  if (const Json* value = object.find(key)) at_place(key, [&] { read(*value); });
+}
 
-Program program_from_json(std::string_view text, const std::vector<std::string>& fetches) {
+Expr read_input(const std::string& name, const Json& json, Program& program) {
+  json.allow_keys({"dtype", "shape", "missing", "doc"});
+  const Type type = declared_type(json);
+  std::optional<double> missing;
+  if_given(json, "missing", [&](const Json& value) {
+    if (value.as<Json::List>() != nullptr) value.fail_expecting("a number");
+    const Tensor number = io::tensor_from_json(value);
+    number.to(type.dtype);
+    missing = number.item<double>();
+  });
+  return program.add_input(name, type.shape, type.dtype, missing);
+}
+
+/// This comes after the nodes, since its "init" may name one.
+Parameter read_parameter(const std::string& name, const Json& json, const io::NodeReader& reader) {
+  std::string constraint = Parameter().constraint;
+  if_given(json, "constraint", [&](const Json& value) { constraint = value.text(); });
+  Initializer initializer = Initializer::centre(constraint);
+  if_given(json, "init", [&](const Json& value) { initializer = io::read_initializer(value, reader); });
+  const Expr value = reader.tensor(name);
+  Parameter parameter = make_parameter(name, value.shape(), value.dtype(), initializer, constraint);
+  parameter.value = value;
+  if_given(json, "trainable", [&](const Json& flag) { parameter.trainable = flag.flag(); });
+  return parameter;
+}
+
+/// An optimizer's state is a parameter that the file does not name.
+Expr fetched(const std::string& name, const Program& program, const io::NodeReader& reader) {
+  const auto parameter = std::ranges::find(program.parameters(), name, &Parameter::name);
+  return parameter != program.parameters().end() ? parameter->value : reader.tensor(name);
+}
+
+/// `archive` is the .npz file that holds the text, if one does.
+Program read_program(std::string_view text, const std::vector<std::string>& fetches,
+                     const io::NpzReader* archive) {
   const Json file = io::parse_json(text);
-  check_heading(file);
+  io::check_heading(file, "program", io::program_format, io::program_version);
+  file.allow_keys({"format", "version", "doc", "seed", "inputs", "parameters", "arrays", "subgraphs", "nodes",
+                   "updates", "optimizer", "outputs"});
   Program program;
   const ProgramGuard guard(program);
+  if_given(file, "seed", [&](const Json& seed) { program.set_seed(seed.integer()); });
   reserve_draws(file, program);
   each_member(file, "subgraphs", "subgraph",
               [&](const std::string& /*name*/, const Json& json) { reserve_draws(json, program); });
@@ -109,11 +138,28 @@ Program program_from_json(std::string_view text, const std::vector<std::string>&
   });
   io::NodeReader reader(subgraphs);
   each_member(file, "inputs", "input", [&](const std::string& name, const Json& json) {
-    json.allow_keys({"dtype", "shape", "doc"});
+    reader.define(name, read_input(name, json, program));
+  });
+  each_member(file, "parameters", "parameter", [&](const std::string& name, const Json& json) {
+    json.allow_keys({"dtype", "shape", "init", "constraint", "trainable", "doc"});
     const Type type = declared_type(json);
-    reader.define(name, program.add_input(name, type.shape, type.dtype));
+    if (!type.shape.is_static()) fail("the shape is {}, expected no -1", type.shape);
+    reader.define(name, placeholder(type, name));
+  });
+  each_member(file, "arrays", "array", [&](const std::string& name, const Json& entry) {
+    if (archive == nullptr) fail("only a program in a .npz file has arrays");
+    reader.define(name, Expr(archive->array(entry.text())));
   });
   reader.read(file.at("nodes"));
+  each_member(file, "parameters", "parameter", [&](const std::string& name, const Json& json) {
+    program.add_parameter(read_parameter(name, json, reader));
+  });
+  each_member(file, "updates", "update", [&](const std::string& name, const Json& json) {
+    const Expr& parameter = program.parameter(name).value;
+    const Expr value = reader.tensor(json.text());
+    program.set_update(parameter, value.type().weak ? cast(value, parameter.dtype()) : value);
+  });
+  if_given(file, "optimizer", [&](const Json& json) { io::read_optimizer(json, reader); });
 
   const Json& listed = file.at("outputs");
   const std::vector<Program::Named> outputs =
@@ -125,14 +171,25 @@ Program program_from_json(std::string_view text, const std::vector<std::string>&
     const auto output =
         std::find_if(outputs.begin(), outputs.end(), [&](auto& each) { return each.name == name; });
     program.add_output(name, output != outputs.end() ? output->value : at_place("fetch", [&] {
-                         return reader.tensor(name);
+                         return fetched(name, program, reader);
                        }));
   }
   return program;
 }
 
+}  // namespace
+
+Program program_from_json(std::string_view text, const std::vector<std::string>& fetches) {
+  return read_program(text, fetches, nullptr);
+}
+
 Program load_program(const std::string& path, const std::vector<std::string>& fetches) {
-  return at_place(path, [&] { return program_from_json(io::FileBytes(path).view(), fetches); });
+  return at_place(path, [&] {
+    const io::FileBytes file(path);
+    if (!io::is_npz(file.view())) return program_from_json(file.view(), fetches);
+    const io::NpzReader archive(file.view());
+    return read_program(archive.text(io::program_entry), fetches, &archive);
+  });
 }
 
 }  // namespace variate

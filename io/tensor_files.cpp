@@ -9,6 +9,7 @@
 #include "variate/io/files.h"
 #include "variate/io/json_tensor.h"
 #include "variate/io/npy.h"
+#include "variate/io/npz.h"
 
 namespace variate {
 namespace {
@@ -50,6 +51,18 @@ Feeds json_feeds(std::string_view text, const std::vector<Program::Input>& input
     if (value == nullptr) continue;
     at_place(fmt::format("key '{}'", input.name),
              [&] { feeds.emplace_back(input.name, io::tensor_from_json(*value).to(input.value.dtype())); });
+  }
+  return feeds;
+}
+
+Feeds npz_feeds(std::string_view bytes, const std::vector<Program::Input>& inputs) {
+  const io::NpzReader archive(bytes);
+  Feeds feeds;
+  for (const Program::Input& input : inputs) {
+    if (!archive.has_array(input.name)) continue;
+    const Tensor value = archive.array(input.name);
+    at_place(fmt::format("key '{}'", input.name),
+             [&] { feeds.emplace_back(input.name, value.to(input.value.dtype())); });
   }
   return feeds;
 }
@@ -100,8 +113,12 @@ Feed load_feed(const std::string& path, const Program::Input& input) {
 
 Feeds load_feeds(const std::string& path, const std::vector<Program::Input>& inputs) {
   return at_place(path, [&] {
-    if (!is_table(path) && extension_of(path) != ".json") fail("expected a .csv, .tsv or .json file");
-    Feeds feeds = (is_table(path) ? table_feeds : json_feeds)(FileBytes(path).view(), inputs);
+    const bool is_archive = extension_of(path) == ".npz";
+    if (!is_table(path) && !is_archive && extension_of(path) != ".json")
+      fail("expected a .csv, .tsv, .json or .npz file");
+    Feeds feeds = (is_table(path) ? table_feeds
+                   : is_archive   ? npz_feeds
+                                  : json_feeds)(FileBytes(path).view(), inputs);
     if (feeds.empty() && !inputs.empty()) {
       fail("no {} is named after an input that needs a feed: {}", is_table(path) ? "column" : "key",
            fmt::join(io::names_of(inputs), ", "));

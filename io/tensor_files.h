@@ -27,7 +27,7 @@ Feeds load_columns(const std::string& path, const std::vector<Column>& columns);
 /// column with the input's name, or else all of it.
 Feed load_feed(const std::string& path, const Program::Input& input);
 
-/// The values of those `inputs` that a table has a column for, or a .json object a key.
+/// The values of those `inputs` that a table has a column for, or a .json or .npz file a key.
 Feeds load_feeds(const std::string& path, const std::vector<Program::Input>& inputs);
 
 }  // namespace variate

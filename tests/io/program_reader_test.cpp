@@ -155,7 +155,6 @@ TEST_CASE("a bad file is refused with the place and the cause") {
   const Cases cases{
       {"[]", "not a program"},
       {R"({"format": "variate.program", "version": 2})", "the file is of version 2"},
-      {heading + R"("parameters": {}})", "\"parameters\" are not supported"},
       {heading + R"("node": []})", "unknown key 'node'; did you mean 'nodes'?"},
       {heading + R"("nodes": []})", "the key 'outputs' is missing"},
       {heading + R"("nodes": [{"op": "exp", "op": "log"}]})", "nodes[0] has the key 'op' twice"},

@@ -6,8 +6,11 @@
 #include <chrono>
 #include <filesystem>
 
+#include "training.h"
 #include "variate/core/fail.h"
+#include "variate/core/listing.h"
 #include "variate/io/json_tensor.h"
+#include "variate/io/program_file.h"
 #include "variate/io/tensor_files.h"
 
 namespace variate::cli {
@@ -63,8 +66,7 @@ std::string run(const Options& options) {
   Job job(options);
   const bool to_files = !options.out_dir.empty();
   const std::vector<std::string> paths = to_files ? output_paths(job.program, options.out_dir) : io::Names();
-  const std::vector<Tensor> values =
-      at_place(options.program, [&] { return job.executor.run(job.program, job.feeds, job.fetches); });
+  const std::vector<Tensor> values = run_steps(job, options);
   if (to_files) {
     for (std::size_t i = 0; i < values.size(); ++i) save_tensor(paths[i], values[i]);
     return "";
@@ -112,5 +114,7 @@ std::string explain(const Options& options) {
   for (std::size_t i = 0; i < profile.steps.size(); ++i) text += step_text(profile.steps[i], i + 1, total);
   return text;
 }
+
+std::string show(const Options& options) { return to_string(load_program(options.program, options.fetches)); }
 
 }  // namespace variate::cli

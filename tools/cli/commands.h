@@ -10,5 +10,6 @@ namespace variate::cli {
 std::string run(const Options& options);
 std::string bench(const Options& options);
 std::string explain(const Options& options);
+std::string show(const Options& options);
 
 }  // namespace variate::cli

@@ -5,6 +5,10 @@
 #include <map>
 
 #include "variate/core/fail.h"
+#include "variate/executor/scope.h"
+#include "variate/fit/parameters.h"
+#include "variate/io/checkpoint.h"
+#include "variate/io/files.h"
 #include "variate/io/json_tensor.h"
 #include "variate/io/program_file.h"
 #include "variate/io/tensor_files.h"
@@ -34,24 +38,36 @@ Feed feed_from_text(const Program::Input& input, const std::string& value) {
   return {input.name, io::tensor_from_json(json).to(input.value.dtype())};
 }
 
-/// A --feed comes before any --feeds file, but two of a kind may not give one input.
+/// A table holds data, so a column that happens to have a parameter's name does not set it.
+std::vector<Program::Input> fillable_from(const std::string& path, std::vector<Program::Input> unfed,
+                                          const Program& program) {
+  if (io::extension_of(path) != ".json" && io::extension_of(path) != ".npz")
+    std::erase_if(unfed,
+                  [&](const Program::Input& each) { return program.parameter_of(each.value) != nullptr; });
+  return unfed;
+}
+
+/// Of inputs and parameters. A --feed comes before any --feeds file, but two of a kind may not give one name.
 Feeds feeds_for(const Options& options, const Program& program) {
   Feeds feeds;
   std::vector<Program::Input> unfed = program.inputs();
+  for (const Parameter& parameter : program.parameters())
+    unfed.push_back({{parameter.name, parameter.value}});
+  const std::vector<Program::Input> all = unfed;
+  const io::Names names = io::names_of(all);
   for (const std::string& assignment : options.feeds) {
     const std::string name = assignment.substr(0, assignment.find('='));
-    const io::Names inputs = io::names_of(program.inputs());
-    if (std::find(inputs.begin(), inputs.end(), name) == inputs.end()) io::fail_unknown("feed", name, inputs);
+    const auto fed = std::ranges::find(all, name, &Program::Input::name);
+    if (fed == all.end()) io::fail_unknown("feed", name, names);
     if (std::erase_if(unfed, [&](const Program::Input& input) { return input.name == name; }) == 0) {
       fail("feed '{}' is given twice", name);
     }
-    at_place(fmt::format("feed '{}'", name), [&] {
-      feeds.push_back(feed_from_text({name, program.input(name)}, assignment.substr(name.size() + 1)));
-    });
+    at_place(fmt::format("feed '{}'", name),
+             [&] { feeds.push_back(feed_from_text(*fed, assignment.substr(name.size() + 1))); });
   }
   std::map<std::string, std::string> sources;
   for (const std::string& path : options.feed_files) {
-    for (Feed& feed : load_feeds(path, unfed)) {
+    for (Feed& feed : load_feeds(path, fillable_from(path, unfed, program))) {
       const auto [source, is_first] = sources.emplace(feed.name, path);
       if (!is_first) fail("feed '{}' is in both {} and {}", feed.name, source->second, path);
       feeds.push_back(std::move(feed));
@@ -60,13 +76,45 @@ Feeds feeds_for(const Options& options, const Program& program) {
   return feeds;
 }
 
+void start_parameters(const Program& program, Executor& executor, const Options& options) {
+  Generator generator = executor.generator();
+  generator.seed = program.seed().value_or(generator.seed);
+  if (!options.load.empty()) {
+    generator = load_parameters(options.load, program).value_or(generator);
+    generator.seed = options.seed.value_or(generator.seed);
+  } else if (!program.parameters().empty()) {
+    at_place(options.program, [&] { executor.run(program.startup(), {}, Exprs(), generator); });
+    // The draws are then those of C++, where training starts with a startup run and a loaded model does not.
+    if (!program.updates().empty()) ++generator.run;
+  }
+  executor.set_generator(generator);
+}
+
+/// A parameter's feed is the value that it starts from.
+Feeds with_parameters_set(const Feeds& feeds, const Program& program) {
+  Feeds of_inputs;
+  for (const Feed& feed : feeds) {
+    if (const Parameter* parameter = program.parameter_of(program.input(feed.name))) {
+      global_scope().set(feed.name, value_for(*parameter, feed.value));
+    } else {
+      of_inputs.push_back(feed);
+    }
+  }
+  return of_inputs;
+}
+
 }  // namespace
 
 Job::Job(const Options& options)
     : executor(executor_for(options)), program(load_program(options.program, options.fetches)) {
   for (const Program::Named& output : program.outputs()) fetches.push_back(output.value);
-  if (fetches.empty()) fail("{}: the program has no outputs; list some, or use --fetch", options.program);
-  feeds = feeds_for(options, program);
+  if (fetches.empty() && program.updates().empty())
+    fail("{}: the program has no outputs; list some, or use --fetch", options.program);
+  if (options.seed) program.set_seed(options.seed);
+  start_parameters(program, executor, options);
+  // The Executor has the seed now, so that a checkpoint keeps it.
+  program.set_seed({});
+  feeds = with_parameters_set(feeds_for(options, program), program);
 }
 
 }  // namespace variate::cli

@@ -20,12 +20,16 @@ struct Options {
   std::string device = "cpu";
   CPUPlace place;
 
+  std::string load;
+
+  std::int64_t steps = 1;
+  std::string save, save_model;
   std::string out_dir;
   double seconds = 1;
   bool json = false;
 };
 
-/// A program with its feeds, ready to run.
+/// A program with its feeds, ready to run: the Scope holds its parameters.
 struct Job {
   explicit Job(const Options& options);
 

@@ -16,14 +16,16 @@ namespace {
 
 constexpr int bad_input = 1, bad_usage = 2, most_threads = 256;
 
-/// CLI11 would take a negative seed, and read one that starts with 0 as octal.
-std::uint64_t parse_seed(const std::string& text) {
-  std::uint64_t seed = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), seed);
-  if (error != std::errc() || end != text.data() + text.size()) {
-    throw CLI::ValidationError("--seed", "got '" + text + "', expected a whole number from 0 to 2^64 - 1");
+/// CLI11 would take a negative number, and read one that starts with 0 as octal.
+template <class Whole>
+Whole parse_count(const char* flag, const std::string& text) {
+  Whole count = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+  if (error != std::errc() || end != text.data() + text.size() || text.starts_with('-')) {
+    throw CLI::ValidationError(flag, "got '" + text + "', expected a whole number from 0 to 2^" +
+                                         std::to_string(std::numeric_limits<Whole>::digits) + " - 1");
   }
-  return seed;
+  return count;
 }
 
 std::string check_assignment(const std::string& text) {
@@ -36,29 +38,46 @@ CLI::App* add_command(CLI::App& app, const char* name, const char* description, 
     return command->add_option(flag, values, help)->allow_extra_args(false);
   };
   command->add_option("PROGRAM", options.program, "The program file")->required()->type_name("");
-  add_repeated("--feed", options.feeds, "An input's value: a .npy, .json, .csv or .tsv file, or inline JSON")
+  add_repeated("--feed", options.feeds,
+               "An input's or a parameter's value: a .npy, .json, .csv or .tsv file, or inline JSON")
       ->type_name("NAME=VALUE")
       ->check(check_assignment);
   add_repeated("--feeds", options.feed_files,
-               "Fills inputs from the columns of a table or the keys of a .json file")
+               "Fills inputs from the columns of a table or the keys of a .json or .npz file")
       ->type_name("FILE");
   add_repeated("--fetch", options.fetches, "An output or node to compute, in place of the file's outputs")
       ->type_name("NAME");
   command
       ->add_option_function<std::string>(
-          "--seed", [&options](const std::string& text) { options.seed = parse_seed(text); },
+          "--seed",
+          [&options](const std::string& text) { options.seed = parse_count<std::uint64_t>("--seed", text); },
           "Fixes the draws; by default the system's entropy seeds them")
       ->type_name("N");
   command
       ->add_option("--threads", options.place.threads,
                    "The most threads to use; by default one for each core")
       ->check(CLI::Range(1, most_threads));
+  command->add_option("--load", options.load, "Takes the parameters from a checkpoint")->type_name("FILE");
   command->add_option("--device", options.device, "Where to run")->check(CLI::IsMember({"cpu", "cuda"}));
   command
       ->add_option("--instruction-set", options.place.instruction_set,
                    "By default the best that this machine has")
       ->check(CLI::IsMember(instruction_sets()));
   return command;
+}
+
+void add_training(CLI::App* command, Options& options) {
+  command
+      ->add_option_function<std::string>(
+          "--steps",
+          [&options](const std::string& text) { options.steps = parse_count<std::int64_t>("--steps", text); },
+          "How many times to run, each time making the program's updates; by default 1")
+      ->type_name("N");
+  command->add_option("--save", options.save, "Write a checkpoint at the end, for --load")->type_name("FILE");
+  command
+      ->add_option("--save-model", options.save_model,
+                   "Write a program with the trained parameters and no updates")
+      ->type_name("FILE");
 }
 
 void add_seconds(CLI::App* command, Options& options) {
@@ -103,6 +122,9 @@ int dispatch(int argc, char** argv) {
   Options options;
   CLI::App* running = add_command(app, "run", "Compute the outputs, and print them as JSON", options);
   running->add_option("--out-dir", options.out_dir, "Write DIR/<output>.npy instead")->type_name("DIR");
+  add_training(running, options);
+  CLI::App* showing = app.add_subcommand("show", "List the program's inputs, parameters, nodes and updates");
+  showing->add_option("PROGRAM", options.program, "The program file")->required()->type_name("");
   CLI::App* timing = add_command(app, "bench", "Time whole runs", options);
   add_seconds(timing, options);
   timing->add_flag("--json", options.json, "Print the times as JSON");
@@ -114,6 +136,7 @@ int dispatch(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : bad_usage;
   }
+  if (showing->parsed()) return execute(show, options);
   return execute(running->parsed() ? run : timing->parsed() ? bench : explain, options);
 }
 

@@ -1,0 +1,47 @@
+#pragma once
+// NumPy's .npz format: a zip archive with a .npy file for each array. It may hold texts beside them.
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "variate/core/tensor.h"
+
+struct zip;
+
+namespace variate::io {
+
+bool is_npz(std::string_view bytes);
+
+struct DiscardZip {
+  void operator()(zip* archive) const;
+};
+
+/// Reads stored or compressed entries, each when it is asked for, and verifies their checksums.
+class NpzReader {
+ public:
+  /// The bytes must outlive it.
+  explicit NpzReader(std::string_view bytes);
+
+  bool has_array(const std::string& name) const { return has_text(name + ".npy"); }
+  Tensor array(const std::string& name) const;
+  bool has_text(const std::string& file) const;
+  std::string text(const std::string& file) const;
+
+ private:
+  std::size_t byte_count_;
+  std::unique_ptr<zip, DiscardZip> archive_;
+};
+
+/// What a file of Variate's holds: one text that says what it is, and the arrays.
+struct NpzContents {
+  std::string text_file, text;
+  std::vector<std::pair<std::string, Tensor>> arrays;
+};
+
+/// The file is replaced in one step, or else left as it was. The same contents give the same bytes.
+void write_npz(const std::filesystem::path& path, const NpzContents& contents);
+
+}  // namespace variate::io
