@@ -1,11 +1,10 @@
 #include "variate/ops/weighted_index.h"
 
-#include <algorithm>
-
 #include "variate/core/fail.h"
 #include "variate/ops/broadcasting.h"
 #include "variate/ops/builtins.h"
 #include "variate/ops/kinds.h"
+#include "variate/ops/math/search.h"
 #include "variate/ops/promotion.h"
 #include "variate/ops/reductions.h"
 
@@ -84,20 +83,14 @@ struct RowSearch : RowsOp {
 struct RunningSumIndex : RowSearch<RunningSumIndex> {
   static constexpr auto name = "running_sum_index";
 
-  /// A bisection with no branch to mispredict.
   template <class T>
   static std::int64_t find(const T* sums, std::int64_t length, double share) {
-    const double target = share * sums[length - 1];
-    std::int64_t first = 0;
-    for (; length > 1; length -= length / 2) first += sums[first + length / 2 - 1] < target ? length / 2 : 0;
-    return first;
+    return math::search_running_sums(sums, length, share);
   }
 };
 
 struct WeightedIndex : RowSearch<WeightedIndex> {
   static constexpr auto name = "weighted_index";
-  /// Weights are summed in groups, which vectorises, and only one group is walked through.
-  static constexpr std::int64_t group = 64, lanes = 8;
 
   std::int64_t cost(Types args, const Attrs& /*attrs*/) const override { return 16 + args[0].shape.back(); }
   Expr simplify(const Expr& node) const override {
@@ -107,40 +100,8 @@ struct WeightedIndex : RowSearch<WeightedIndex> {
   }
 
   template <class T>
-  static double group_total(const T* weights, std::int64_t count) {
-    T partial[lanes] = {};
-    std::int64_t i = 0;
-    for (; i + lanes <= count; i += lanes) {
-#pragma GCC unroll 8
-      for (std::int64_t lane = 0; lane < lanes; ++lane) partial[lane] += weights[i + lane];
-    }
-    double total = 0;
-    for (; i < count; ++i) total += weights[i];
-    for (const T part : partial) total += part;
-    return total;
-  }
-
-  template <class T>
   static std::int64_t find(const T* weights, std::int64_t length, double share) {
-    const auto total_from = [&](std::int64_t i) {
-      return group_total(weights + i, std::min(group, length - i));
-    };
-    double total = 0, before = 0;
-    for (std::int64_t i = 0; i < length; i += group) total += total_from(i);
-    const double target = share * total;
-    std::int64_t first = 0;
-    for (; first + group < length; first += group) {
-      const double after = before + total_from(first);
-      if (after >= target) break;
-      before = after;
-    }
-    // Added one by one, the group may round to just short of the target: its last weight above 0 then wins.
-    std::int64_t found = first;
-    for (std::int64_t i = first; i < std::min(first + group, length) && before < target; ++i) {
-      if (weights[i] > 0) found = i;
-      before += weights[i];
-    }
-    return found;
+    return math::search_weights(weights, length, share);
   }
 };
 

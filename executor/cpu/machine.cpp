@@ -5,7 +5,7 @@
 #include "variate/core/fail.h"
 #include "variate/core/primitives.h"
 #include "variate/core/storage.h"
-#include "variate/executor/cpu/arena.h"
+#include "variate/executor/arena.h"
 #include "variate/executor/cpu/loop.h"
 
 namespace variate::cpu {
@@ -45,7 +45,7 @@ void Machine::bind_outputs() {
 }
 
 void Machine::lay_out_workspace() {
-  Arena arena;
+  Arena arena(overrun_bytes);
   std::vector<Arena::Region> regions(plan_.values.size());
   const std::vector<std::vector<ValueId>> ending = last_reads(plan_);
   std::int64_t scratch_bytes = 0;

@@ -3,7 +3,8 @@
 
 #include <unordered_map>
 
-#include "variate/executor/cpu/arena.h"
+#include "variate/executor/arena.h"
+#include "variate/executor/cpu/kernels.h"
 #include "variate/executor/cpu/loop_code.h"
 
 namespace variate::cpu {
@@ -51,7 +52,7 @@ class Slots {
   const Step& step_;
   const Context& context_;
   /// Registers that hold one value all through a block, and those that pass from value to value.
-  Arena lasting_, passing_;
+  Arena lasting_{overrun_bytes}, passing_{overrun_bytes};
   std::vector<RegisterSlot> passing_slots_;
   std::unordered_map<ValueId, Local> locals_;
   std::unordered_map<ValueId, int> wholes_, windows_;

@@ -5,9 +5,8 @@
 #include <vector>
 
 #include "variate/core/storage.h"
-#include "variate/executor/cpu/kernels.h"
 
-namespace variate::cpu {
+namespace variate {
 
 /// Lays out regions in one piece of memory. A region that is given back is reused for another of its size.
 class Arena {
@@ -16,10 +15,13 @@ class Arena {
     std::int64_t offset = -1, bytes = 0;
   };
 
-  /// With room for a kernel's overrun, on a cache line.
+  /// Each region has `padding` bytes past its end, for kernels that overrun.
+  explicit Arena(std::int64_t padding = 0) : padding_(padding) {}
+
+  /// On a cache line.
   Region take(std::int64_t bytes) {
     constexpr std::int64_t beyond_any_memory = std::int64_t{1} << 61;
-    const std::int64_t padded = (bytes + overrun_bytes + cache_line - 1) / cache_line * cache_line;
+    const std::int64_t padded = (bytes + padding_ + cache_line - 1) / cache_line * cache_line;
     std::vector<std::int64_t>& offsets = free_[padded];
     if (offsets.empty()) {
       offsets.push_back(size_);
@@ -34,8 +36,9 @@ class Arena {
   std::int64_t size() const { return size_; }
 
  private:
+  std::int64_t padding_;
   std::map<std::int64_t, std::vector<std::int64_t>> free_;
   std::int64_t size_ = 0;
 };
 
-}  // namespace variate::cpu
+}  // namespace variate
