@@ -15,6 +15,7 @@ from pathlib import Path
 
 import families
 import files
+import jobs
 import layouts
 import native
 import report
@@ -24,7 +25,7 @@ from timing import Bench, Job, Result, keep_freed_memory, ratio
 
 ROOT = Path(__file__).resolve().parent.parent
 # Each part, and the seconds for which it times one thing.
-PARTS = {"programs": 0.3, "families": 0.02, "layouts": 0.03, "native": 0.2, "files": 0.0, "limits": 0.05}
+PARTS = {"programs": 0.3, "families": 0.02, "layouts": 0.03, "native": 0.2, "files": 0.0, "jobs": 1.0, "limits": 0.05}
 
 
 def parse_options() -> argparse.Namespace:
@@ -60,15 +61,15 @@ def jobs_of(part: str, bench: Bench, options: argparse.Namespace) -> Iterator[Jo
             peers = [peer for peer in options.peers.split(",") if peer != "none"]
         return bench.compare(cell, peers, may_lack=part != "programs")
 
-    others = {"native": native.jobs, "limits": native.limit_jobs, "files": files.jobs}
+    others = {"native": native.jobs, "limits": native.limit_jobs, "files": files.jobs, "jobs": jobs.jobs}
     if part in others:
         return others[part](bench)
     cells = {"programs": suite.cells(options.scale), "families": families.cells(), "layouts": layouts.cells()}
     return ((cell.name, functools.partial(compare, cell)) for cell in cells[part])
 
 
-def chosen(jobs: Iterator[Job], options: argparse.Namespace) -> list[Job]:
-    matching = [job for job in jobs if re.search(options.only, job[0])]
+def chosen(listed: Iterator[Job], options: argparse.Namespace) -> list[Job]:
+    matching = [job for job in listed if re.search(options.only, job[0])]
     if options.sample is None:
         return matching
     random.Random(options.seed).shuffle(matching)

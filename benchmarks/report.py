@@ -130,6 +130,11 @@ def values(results: Results) -> str:
     )
 
 
+def both_kinds(results: Results) -> str:
+    plain = {name: result for name, result in results.items() if "value" in result}
+    return f"{comparison({name: results[name] for name in results if name not in plain})}\n\n{values(plain)}"
+
+
 def hardware(limits: Results) -> str:
     listing = subprocess.check_output(["lscpu"], text=True, env=os.environ | {"LC_ALL": "C"})
     cpu = {key.strip(): value.strip() for key, _, value in (text.partition(":") for text in listing.splitlines())}
@@ -162,6 +167,7 @@ def write(parts: dict[str, Results], page: Path) -> None:
         "calls": (named(native, "^(bound|dynamic)_call"), comparison),
         "costs": ({name: result for name, result in native.items() if "value" in result}, values),
         "files": (parts["files"], comparison),
+        "jobs": (parts["jobs"], both_kinds),
         "hardware": (limits, hardware),
     }
     text = page.read_text()
