@@ -1,9 +1,7 @@
-#include <sys/wait.h>
+#include "tests/tools/command_line.h"
 
-#include "tests/io/scratch.h"
 #include "tests/support/checks.h"
 #include "variate/executor/place.h"
-#include "variate/io/json_tensor.h"
 #include "variate/io/tensor_files.h"
 
 namespace variate::test {
@@ -12,8 +10,8 @@ namespace {
 const std::string lifetimes = "'" + project_file("examples/lifetimes.json") + "' --feeds '" +
                               project_file("examples/lifetimes.csv") + "' --feed loc=5.5 ";
 
-/// Runs the real executable in a folder that holds two small programs.
-struct Shell : Scratch {
+/// A folder that holds two small programs.
+struct Shell : CommandLine {
   Shell() {
     write("twice.json", R"({"format": "variate.program", "version": 1,
         "inputs": {"x": {"dtype": "float32", "shape": [-1]}},
@@ -24,21 +22,7 @@ struct Shell : Scratch {
                   {"name": "total", "op": "sum", "args": ["z"]}],
         "outputs": ["total"]})");
   }
-
-  /// What it prints on standard output, or on standard error if it is to fail.
-  std::string variate(const std::string& arguments, int status = 0) const {
-    const std::string command = "cd '" + path() + "' && '" VARIATE_EXECUTABLE "' >out 2>err " + arguments;
-    const int result = std::system(command.c_str());
-    INFO(arguments, "\n", read("err"));
-    CHECK((WIFEXITED(result) ? WEXITSTATUS(result) : -1) == status);
-    CHECK(read(status == 0 ? "err" : "out").empty());
-    return read(status == 0 ? "out" : "err");
-  }
 };
-
-double number_at(const std::string& json, const char* key) {
-  return io::tensor_from_json(io::parse_json(json).at(key)).item<double>();
-}
 
 TEST_CASE_FIXTURE(Shell, "the censored likelihood equals mpmath's on every instruction set") {
   const std::string command = "run " + lifetimes + "--feed scale=1 --instruction-set ";
