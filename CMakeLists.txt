@@ -4,6 +4,7 @@ project(variate VERSION 0.1.0 LANGUAGES CXX
 
 option(VARIATE_BUILD_TOOLS "Build the command line" ${PROJECT_IS_TOP_LEVEL})
 option(VARIATE_BUILD_TESTS "Build the tests and the examples" ${PROJECT_IS_TOP_LEVEL})
+option(VARIATE_BUILD_PYTHON "Build the Python package, with the nanobind of Python_EXECUTABLE" OFF)
 option(VARIATE_INSTALL "Install Variate as a CMake package" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -61,6 +62,9 @@ include(cmake/kernels.cmake)
 if(VARIATE_BUILD_TOOLS)
   add_subdirectory(tools)
   add_subdirectory(benchmarks EXCLUDE_FROM_ALL)
+endif()
+if(VARIATE_BUILD_PYTHON)
+  add_subdirectory(python)
 endif()
 if(VARIATE_BUILD_TESTS)
   enable_testing()

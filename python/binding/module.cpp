@@ -1,0 +1,40 @@
+#include "python/binding/topics.h"
+#include "variate/core/error.h"
+
+namespace variate::python {
+namespace {
+
+/// Bad input is a ValueError. A method or a KL pair that is lacking is a NotImplementedError too, as in
+/// Paddle.
+void bind_errors(nb::module_& module) {
+  static const nb::handle error = PyErr_NewException("variate.Error", PyExc_ValueError, nullptr);
+  static const nb::handle unavailable = PyErr_NewException(
+      "variate.Unavailable", nb::make_tuple(error, nb::handle(PyExc_NotImplementedError)).ptr(), nullptr);
+  module.attr("Error") = error;
+  module.attr("Unavailable") = unavailable;
+  nb::register_exception_translator([](const std::exception_ptr& thrown, void* /*payload*/) {
+    try {
+      std::rethrow_exception(thrown);
+    } catch (const Error& fault) {
+      const std::string_view text = fault.what();
+      const bool is_lacking = text.ends_with("is not available") || text.ends_with("register_kl");
+      PyErr_SetString((is_lacking ? unavailable : error).ptr(), fault.what());
+    }
+  });
+}
+
+}  // namespace
+
+NB_MODULE(_core, module) {
+  // The Tensor class, and whatever its module holds, is kept until the process ends.
+  nb::set_leak_warnings(false);
+  module.attr("__version__") = VARIATE_VERSION;
+  bind_errors(module);
+  bind_tensors(module);
+  bind_autodiff(module);
+  bind_distributions(module);
+  bind_programs(module);
+  bind_executor(module);
+}
+
+}  // namespace variate::python

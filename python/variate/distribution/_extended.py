@@ -1,0 +1,42 @@
+"""The families to which Paddle gives more than the registry does."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from variate import ops
+from variate._tensor import Tensor
+from variate.distribution import _registered
+from variate.distribution._part import Parameter
+
+if TYPE_CHECKING:
+    from variate._types import ShapeLike, TensorLike
+
+
+class _Chance(Parameter):
+    """Either of `probs` and `logits`, from the other if that was given."""
+
+    def __get__(self, part: Any, owner: Any = None) -> Any:
+        if part is None or part._arguments[self._name] is not None:
+            return super().__get__(part, owner)
+        return ops.logit(part.probs) if self._name == "logits" else ops.sigmoid(part.logits)
+
+
+class Bernoulli(_registered.Bernoulli):
+    probs: Any = _Chance()
+    logits: Any = _Chance()
+
+
+class Geometric(_registered.Geometric):
+    probs: Any = _Chance()
+    logits: Any = _Chance()
+
+    def pmf(self, k: TensorLike) -> Tensor:
+        return self.prob(k)
+
+    def log_pmf(self, k: TensorLike) -> Tensor:
+        return self.log_prob(k)
+
+    def rsample(self, shape: ShapeLike = (), seed: int = 0) -> Tensor:
+        """The same as `sample`: a count has no gradient."""
+        return self.sample(shape, seed)
