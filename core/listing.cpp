@@ -31,6 +31,12 @@ std::string numbers_text(const Tensor& tensor) {
   return tensor.shape().empty() ? text : "[" + text + "]";
 }
 
+/// The value of a scalar constant, also where it is converted to meet a tensor. Null for any other node.
+const Tensor* single_number(const Expr& value) {
+  if (value.rank() > 0) return nullptr;
+  return constant_value(value->op.name().starts_with("to_float") ? value->args[0] : value);
+}
+
 class Listing {
  public:
   std::string write(const Program& program, const Exprs& fetches) {
@@ -78,7 +84,7 @@ class Listing {
     std::string_view origin;
     for (const Expr& value : order) {
       if (names_.contains(value.node())) continue;
-      if (const Tensor* numbers = constant_value(value); numbers != nullptr && value.rank() == 0) {
+      if (const Tensor* numbers = single_number(value)) {
         names_[value.node()] = numbers_text(*numbers);
         continue;
       }

@@ -102,7 +102,6 @@ Initializer Initializer::normal(double mean, double std) {
 
 Initializer Initializer::truncated_normal(double mean, double std, double a, double b) {
   return Initializer([=](const Shape& shape, DType dtype) {
-    if (!is_float(dtype)) fail("the dtype is {}, expected a float", dtype);
     return TruncatedNormal(full({}, mean, dtype), std, a, b).sample(shape);
   });
 }

@@ -47,6 +47,8 @@ Parameter make_parameter(const std::string& name, const Shape& shape, DType dtyp
     fail("the shape is {}, but '{}' is a set of {}", shape, constraint, rank == 1 ? "vectors" : "matrices");
   Parameter parameter{
       .name = name, .value = {}, .initial = initializer(shape, dtype), .constraint = constraint};
+  if (const Expr& initial = parameter.initial; initial.dtype() != dtype || initial.shape() != shape)
+    fail("the initializer gives {}{}, expected {}{}", initial.dtype(), initial.shape(), dtype, shape);
   if (initial_numbers(parameter) != nullptr) {
     expect_in(constraint, parameter.initial, "the initial value");
   } else {

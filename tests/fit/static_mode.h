@@ -1,0 +1,22 @@
+#pragma once
+
+#include "tests/support/checks.h"
+
+namespace variate::test {
+
+/// Builds into programs of its own, and runs them in a Scope of its own.
+struct StaticMode {
+  /// Runs the startup program, then this many steps.
+  void train(int steps, const Feeds& feeds = {}) {
+    executor.run(startup);
+    for (int i = 0; i < steps; ++i) executor.run(main, feeds);
+  }
+  static Tensor stored(const char* name) { return global_scope().get(name); }
+
+  Program main, startup;
+  ProgramGuard guard{main, startup};
+  ScopeGuard scope{Scope()};
+  Executor executor{CPUPlace{}, 1};
+};
+
+}  // namespace variate::test
