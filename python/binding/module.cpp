@@ -35,6 +35,9 @@ NB_MODULE(_core, module) {
   bind_distributions(module);
   bind_programs(module);
   bind_executor(module);
+  bind_control(module);
+  bind_training(module);
+  bind_files(module);
 }
 
 }  // namespace variate::python

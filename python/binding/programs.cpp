@@ -1,11 +1,10 @@
-// Programs: declaring their inputs, outputs and parameters, and the program file.
+// Programs: declaring their inputs and outputs.
 
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
-#include <nanobind/stl/vector.h>
 
 #include "python/binding/topics.h"
-#include "variate/io/program_file.h"
+#include "variate/core/listing.h"
 
 namespace variate::python {
 namespace {
@@ -39,6 +38,8 @@ void bind_programs(nb::module_& module) {
            [](const Program& program, const std::string& name) { return program.parameter(name).trainable; })
       .def("set_trainable", [](Program& program, const std::string& name,
                                bool trainable) { program.set_trainable(name, trainable); })
+      .def("listing",
+           [](const Program& program, nb::handle fetches) { return to_string(program, to_exprs(fetches)); })
       .def("clone", &Program::clone)
       .def("startup", &Program::startup)
       .def_prop_rw("seed", &Program::seed, &Program::set_seed, nb::for_setter(nb::arg("seed").none()));
@@ -49,9 +50,6 @@ void bind_programs(nb::module_& module) {
   module.def("is_static", [] { return Program::current() != nullptr; });
   module.def("default_main_program", &default_main_program);
   module.def("default_startup_program", &default_startup_program);
-  module.def("load_program", &load_program);
-  module.def("save_program",
-             [](const std::string& path, const Program& program) { save_program(path, program); });
 }
 
 }  // namespace variate::python

@@ -25,5 +25,8 @@ void bind_autodiff(nb::module_& module);
 void bind_distributions(nb::module_& module);
 void bind_programs(nb::module_& module);
 void bind_executor(nb::module_& module);
+void bind_control(nb::module_& module);
+void bind_training(nb::module_& module);
+void bind_files(nb::module_& module);
 
 }  // namespace variate::python

@@ -7,6 +7,7 @@ from variate import base as base
 from variate import distribution as distribution
 from variate import linalg as linalg
 from variate import nn as nn
+from variate import optimizer as optimizer
 from variate import static as static
 from variate._core import CPUPlace as CPUPlace
 from variate._core import CUDAPlace as CUDAPlace
@@ -17,6 +18,8 @@ from variate._core import __version__ as __version__
 from variate._creation import *
 from variate._functions import *
 from variate._mode import *
+from variate._parameter import ParamAttr as ParamAttr
+from variate._parameter import create_parameter as create_parameter
 from variate._tensor import Tensor as Tensor
 from variate.autograd import *
 from variate.ops import *

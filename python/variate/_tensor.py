@@ -39,6 +39,8 @@ class Tensor(TensorMethods):
 
     grad: Tensor | None = None
     """In dynamic mode, what `backward` has added up for a tensor that was made with `stop_gradient=False`."""
+    constraint = "real"
+    """The name of the set that an optimizer keeps the tensor in."""
     _name: str | None = None
     _leaf: int | None = None
     _stop_gradient = False
@@ -167,12 +169,17 @@ class Tensor(TensorMethods):
         if _core.is_static() or self._is_symbolic:
             self._stop_gradient = stop
             self._node = variate.static.default_main_program()._stop(self, stop)
-        elif stop:
-            self._leaf, self._node = None, self.detach()._node
-        elif self.dtype.kind == "f":
+            Counts.changes += 1
+        else:
+            self._set_leaf(not stop)
+
+    def _set_leaf(self, is_leaf: bool) -> None:
+        if is_leaf and self.dtype.kind == "f":
             self._leaf = next(_numbers)
             self._node = _core.leaf(self._node, self._leaf)
             leaves[self._leaf] = self
+        else:
+            self._leaf, self._node = None, self.detach()._node
         Counts.changes += 1
 
     @property
@@ -201,6 +208,8 @@ class Tensor(TensorMethods):
             raise _core.Error(f"a tensor of shape {self.shape} cannot take a value of shape {value.shape}")
         if self._leaf is not None and not value.stop_gradient:
             raise _core.Error("a leaf with stop_gradient=False can be changed in place only under no_grad")
+        if self._node.input_name:
+            raise _core.Error(f"'{self.name}' belongs to a program, so it cannot be changed in place")
         node = (value if value.dtype == self.dtype else value.astype(self.dtype))._node
         self._node = node if self._leaf is None else _core.leaf(node, self._leaf)
         Counts.changes += 1

@@ -1,9 +1,13 @@
 """Static mode: build a Program once, then run it with an Executor."""
 
+from variate._parameter import create_parameter
 from variate._tensor import Tensor
+from variate.static import nn
 from variate.static.executor import Executor, Scope, global_scope, scope_guard
+from variate.static.io import load, load_inference_model, load_program, save, save_inference_model, save_program
 from variate.static.program import (
     Program,
+    append_backward,
     data,
     default_main_program,
     default_startup_program,
@@ -14,6 +18,7 @@ from variate.static.program import (
 Variable = Tensor
 
 __all__ = [
-    "Executor", "Program", "Scope", "Variable", "data", "default_main_program", "default_startup_program",
-    "global_scope", "gradients", "program_guard", "scope_guard",
+    "Executor", "Program", "Scope", "Variable", "append_backward", "create_parameter", "data", "default_main_program",
+    "default_startup_program", "global_scope", "gradients", "load", "load_inference_model", "load_program", "nn",
+    "program_guard", "save", "save_inference_model", "save_program", "scope_guard",
 ]  # fmt: skip

@@ -95,6 +95,11 @@ class Executor:
     def generator(self, generator: _core.Generator) -> None:
         self._seeded().generator = generator
 
+    def _take_up(self, program: Program) -> None:
+        if program._resume_from is not None:
+            self.generator = program._resume_from
+        program._executor, program._resume_from = self, None
+
     def run(
         self,
         program: Program | None = None,
@@ -112,6 +117,8 @@ class Executor:
         `generator` says which run's noise to repeat.
         """
         program = default_main_program() if program is None else program
+        if program._executor is not self:
+            self._take_up(program)
         fetches: list[Any] = []
         _add_nodes(fetches, program, () if fetch_list is None else fetch_list)
         feeds = feed if isinstance(feed, dict) else dict(feed or {})

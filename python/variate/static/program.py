@@ -1,16 +1,18 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from variate import _core, ops
+from variate._parameter import Parameter
 from variate._tensor import Tensor
 from variate.autograd import as_list, weights_for
 
 if TYPE_CHECKING:
     from variate._types import DTypeLike
+    from variate.static.executor import Executor
 
 
 class Program:
@@ -21,6 +23,9 @@ class Program:
         self._named: dict[str, Tensor] = {}
         self._stopped: dict[Tensor, Tensor] = {}
         """The tensors whose stop_gradient was set, each with what it stood for until then."""
+        self._executor: Executor | None = None
+        """The one that ran it last, whose generator a checkpoint holds."""
+        self._resume_from: _core.Generator | None = None
 
     @property
     def random_seed(self) -> int:
@@ -37,6 +42,22 @@ class Program:
         copy._named, copy._stopped = dict(self._named), dict(self._stopped)
         return copy
 
+    def startup(self) -> Program:
+        """A Program whose run gives each of this one's parameters its first value."""
+        return Program(self._native.startup())
+
+    def all_parameters(self) -> list[Tensor]:
+        """Those that were created, without an optimizer's state."""
+        names = self._native.parameters()
+        return [self.var(name) for name in names if name in self._named or self._native.is_trainable(name)]
+
+    def to_string(self, fetch_list: Sequence[Tensor] = ()) -> str:
+        """A listing of what the updates, the outputs and `fetch_list` depend on."""
+        return self._native.listing(fetch_list)
+
+    def __str__(self) -> str:
+        return self.to_string([each for each in self._named.values() if not each._node.input_name])
+
     def add_output(self, name: str, value: Tensor) -> None:
         """Names a value that the program gives when it is saved and run."""
         self._native.add_output(name, value)
@@ -44,10 +65,17 @@ class Program:
     def var(self, name: str) -> Tensor:
         """An output, an input or a parameter, or a tensor by its `name`."""
         found = self._named.get(name)
-        return self._native.value(name) if found is None else found
+        if found is not None:
+            return found
+        found = self._native.value(name)
+        is_parameter = found._node.input_name == name and name in self._native.parameters()
+        return Parameter(found._node, name, self) if is_parameter else found
 
     def global_block(self) -> Program:
         return self
+
+    def _vars(self, items: Iterable[Tensor | str] | None) -> list[Tensor]:
+        return [self.var(each) if isinstance(each, str) else each for each in items or ()]
 
     def _stop(self, tensor: Tensor, stop: bool) -> Any:
         """The node that a tensor stands for once its stop_gradient is set so."""
@@ -119,10 +147,21 @@ def gradients(
     targets: Tensor | Sequence[Tensor],
     inputs: Tensor | Sequence[Tensor],
     target_gradients: Tensor | Sequence[Tensor | None] | None = None,
-    no_grad_set: Sequence[Tensor | str] | set[Tensor | str] | None = None,
+    no_grad_set: Iterable[Tensor | str] | None = None,
 ) -> list[Tensor]:
     """The gradient of the sum of `targets` by each input: zeros where it has no effect."""
     program, sums = default_main_program(), as_list(targets)
-    stopped = [program.var(each) if isinstance(each, str) else each for each in no_grad_set or ()]
-    values = program._with_stops([*sums, *as_list(inputs)], stopped)
+    values = program._with_stops([*sums, *as_list(inputs)], program._vars(no_grad_set))
     return _core.gradients(values[: len(sums)], values[len(sums) :], weights_for(sums, target_gradients))
+
+
+def append_backward(
+    loss: Tensor,
+    parameter_list: Sequence[Tensor | str] | None = None,
+    no_grad_set: Iterable[Tensor | str] | None = None,
+) -> list[tuple[Tensor, Tensor]]:
+    """Each trainable parameter that a gradient of `loss` reaches, with that gradient."""
+    expect_static_mode("append_backward")
+    program = default_main_program()
+    [loss] = program._with_stops([loss], program._vars(no_grad_set))
+    return [(program.var(name), slope) for name, slope in _core.append_backward(loss, program._vars(parameter_list))]
