@@ -88,10 +88,6 @@ Expr with_parameters_at_start(const Program& program, const Parameter& parameter
   return rewrite({parameter.initial}, rule)[0];
 }
 
-void initialize_in(Program& startup, const Parameter& parameter) {
-  startup.set_update(startup.add_parameter(parameter), parameter.initial);
-}
-
 }  // namespace
 
 struct Program::State {
@@ -203,7 +199,7 @@ Program Program::clone(bool for_test) const {
 Program Program::startup() const {
   Program startup;
   startup.set_seed(seed());
-  for (const Parameter& parameter : parameters()) initialize_in(startup, parameter);
+  for (const Parameter& each : parameters()) startup.set_update(startup.add_parameter(each), each.initial);
   return startup;
 }
 
@@ -237,11 +233,13 @@ Expr data(const std::string& name, const Shape& shape, DType dtype) {
 Expr declare_parameter(const Parameter& parameter) {
   Program& main = current_for("create_parameter", parameter.name);
   Program startup = default_startup_program();
-  const auto has_its_name = [&](const Parameter& other) { return other.name == parameter.name; };
-  if (std::ranges::any_of(startup.parameters(), has_its_name))
-    fail("parameter '{}' is declared twice", parameter.name);
+  // Programs that have one startup program share a parameter by its name, and the last initial value counts.
+  const auto shared = std::ranges::find(startup.parameters(), parameter.name, &Parameter::name);
+  const bool is_shared = shared != startup.parameters().end();
+  if (is_shared) expect_type_of(*shared, parameter.initial, "second declaration");
   Expr value = main.add_parameter(parameter);
-  initialize_in(startup, main.parameter(parameter.name));
+  const Parameter declared = main.parameter(parameter.name);
+  startup.set_update(is_shared ? shared->value : startup.add_parameter(declared), declared.initial);
   return value;
 }
 

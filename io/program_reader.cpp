@@ -157,7 +157,8 @@ Program read_program(std::string_view text, const std::vector<std::string>& fetc
   each_member(file, "updates", "update", [&](const std::string& name, const Json& json) {
     const Expr& parameter = program.parameter(name).value;
     const Expr value = reader.tensor(json.text());
-    program.set_update(parameter, value.type().weak ? cast(value, parameter.dtype()) : value);
+    const bool adapts = value.type().weak && is_float(parameter.dtype());
+    program.set_update(parameter, adapts ? cast(value, parameter.dtype()) : value);
   });
   if_given(file, "optimizer", [&](const Json& json) { io::read_optimizer(json, reader); });
 

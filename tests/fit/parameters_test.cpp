@@ -24,6 +24,17 @@ TEST_CASE_FIXTURE(StaticMode, "a parameter may start from another's initial valu
                 "the initial value of 'w' depends on 'x'");
 }
 
+TEST_CASE_FIXTURE(StaticMode, "programs with one startup program share a parameter by its name") {
+  create_parameter("w", {}, float64, 1);
+  check_refused([] { create_parameter("w", {}, float64, 1); }, "parameter 'w' is declared twice");
+  const Program other;
+  const ProgramGuard other_guard(other, startup);
+  check_refused([] { create_parameter("w", {2}, float64); }, "its second declaration is float64[2]");
+  create_parameter("w", {}, float64, 2);
+  train(0);
+  for (const Program& program : {main, other}) CHECK(holds(executor.run(program, {}, {"w"})[0], {}, {2}));
+}
+
 TEST_CASE_FIXTURE(StaticMode, "each initializer has the mean, spread and range of its formula") {
   struct Row {
     Initializer initializer;
@@ -102,7 +113,8 @@ TEST_CASE_FIXTURE(StaticMode, "a bad initial value is refused, and declares noth
   check_holds(refusal({-1}, float64, 0, "real"), "expected no -1");
   check_holds(refusal({}, float64, 1, "postive"), "unknown constraint 'postive'");
   check_holds(refusal({2}, float64, std::vector{1.0, 2.0, 3.0}, "real"), "[3]");
-  check_holds(refusal({2}, DType::int64, Initializer::normal(), "real"), "gives float64[2], expected int64[2]");
+  check_holds(refusal({2}, DType::int64, Initializer::normal(), "real"),
+              "gives float64[2], expected int64[2]");
   CHECK(main.parameters().empty());
 
   create_parameter("w", {100}, float64, Initializer::normal(), "positive");
