@@ -1,13 +1,14 @@
 #include "variate/core/graph.h"
 #include "variate/core/primitives.h"
 #include "variate/executor/passes.h"
+#include "variate/executor/row_split.h"
 #include "variate/ops/broadcasting.h"
 
 namespace variate {
 
 Shape visited_shape(const Node& node) {
   if (node.op.kind == Kind::check) return broadcast(node.args[0].shape(), node.args[1].shape());
-  return node.op.kind == Kind::accumulate ? node.args[0].shape() : node.type.shape;
+  return node.op.kind == Kind::accumulate || sums_rows(node) ? node.args[0].shape() : node.type.shape;
 }
 
 bool is_streamed(const Node& node, std::size_t operand) {
@@ -21,7 +22,7 @@ bool is_streamed(const Node& node, std::size_t operand) {
   }
 }
 
-Graph align_operands(const Graph& graph) {
+Graph align_operands(const Graph& graph, OwnForm own_form) {
   NodeMap<Exprs> broadcasts;
   const auto widened = [&](const Expr& operand, const Shape& shape) {
     Exprs& made = broadcasts[operand.node()];
@@ -34,7 +35,8 @@ Graph align_operands(const Graph& graph) {
       if (is_streamed(*node.node(), i) && args[i].shape().squeezed() != shape.squeezed())
         args[i] = widened(args[i], shape);
     }
-    return with_args(node, std::move(args));
+    Expr aligned = with_args(node, std::move(args));
+    return own_form == nullptr ? aligned : own_form(aligned);
   }));
 }
 

@@ -12,6 +12,8 @@ namespace variate {
 namespace {
 
 constexpr int unscheduled = -2, given = -1;
+/// A few values with rows this long fit in the first-level cache.
+constexpr std::int64_t cached_row_elements = 2048;
 
 /// One way for a value to be a member of a loop.
 struct Cut {
@@ -136,11 +138,18 @@ class Scheduler {
     return !rows.empty() && extent / max_row_elements <= sizes_.bound(rows);
   }
 
+  /// Whether a read would swell the loop's rows past the first-level cache, just to spare storing a little.
+  bool spreads_too_wide(ValueId id, const Shape& rows) const {
+    return values_[id].kind() == Kind::read && loop_extent_ <= 8 * max_row_elements &&
+           states_[id].extent >= 8 * loop_extent_ &&
+           states_[id].extent / sizes_.bound(rows) > cached_row_elements;
+  }
+
   bool join(ValueId id) {
     const std::int64_t extent = std::max(loop_extent_, states_[id].extent);
     for (const Cut& cut : cuts(id)) {
       const Shape rows = common_prefix(steps_.back().rows, cut.dims);
-      if (!fits(rows, extent)) continue;
+      if (!fits(rows, extent) || spreads_too_wide(id, rows)) continue;
       steps_.back().rows = rows;
       loop_extent_ = extent;
       add_member(id, cut.crosses_rows);
@@ -162,13 +171,13 @@ class Scheduler {
       has_local_source |= is_source;
     }
     if (has_local_source) return {{row_local_dims(op)}};
-    if (op.op.kind != Kind::read && op.op.kind != Kind::accumulate) return {{dims}};
+    if (op.op.kind != Kind::read && op.op.kind != Kind::accumulate) return {{dims, sums_rows(op)}};
 
     // Strided kernels do best on whole rows, and what repeats in every block need only be read once.
     const bool crosses = op.op.kind == Kind::accumulate;
     std::vector<Cut> ways;
     const auto prefer = [&](const Shape& rows) {
-      if (sizes_.bound(dims.from(rows.rank())) <= 4 * small_elements) ways.push_back({rows, crosses});
+      if (sizes_.bound(dims.from(rows.rank())) <= cached_row_elements) ways.push_back({rows, crosses});
     };
     if (crosses) {
       ways.push_back({row_local_dims(op)});

@@ -29,9 +29,12 @@ Graph specialize(const Subgraph& graph, std::span<const Shape> input_shapes, Siz
 /// differ.
 Graph simplify(const Graph& graph);
 
+/// A back end's own form of a node whose operands are aligned, or else the node.
+using OwnForm = Expr (*)(const Expr& node);
+
 /// Makes broadcasts explicit, so that an operand that is read element by element has either one element
 /// or as many as the node visits.
-Graph align_operands(const Graph& graph);
+Graph align_operands(const Graph& graph, OwnForm own_form = nullptr);
 
 /// The shape whose elements a node visits.
 Shape visited_shape(const Node& node);

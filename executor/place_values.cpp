@@ -43,7 +43,8 @@ class Placer {
     const Node& node = *value.node.node();
     for (std::size_t i = 0; i < value.operands.size(); ++i) {
       const ValueId operand = value.operands[i];
-      const bool local = homes_.contains(operand) || (is_streamed(node, i) && recompute(operand, rows));
+      const bool local =
+          homes_.contains(operand) || (takes_by_blocks(node, i, rows) && recompute(operand, rows));
       member.is_local.push_back(local);
       if (local) {
         kept_.try_emplace(operand, Member{operand});
@@ -53,6 +54,13 @@ class Placer {
     }
     member.invariant = value.kind() == Kind::read && !rows.empty() && !member.stored && !member.is_local[0] &&
                        repeated_dims(node).rank() >= rows.rank();
+  }
+
+  bool takes_by_blocks(const Node& node, std::size_t operand, const Shape& rows) const {
+    if (node.op.kind != Kind::rows) return is_streamed(node, operand);
+    return !rows.empty() && follows_rows(node, operand) &&
+           plan_.sizes.bound(node.args[operand].shape()) / max_row_elements <= plan_.sizes.bound(rows) &&
+           plan_.sizes.bound(node.type.shape) / max_row_elements <= plan_.sizes.bound(rows);
   }
 
   /// Whether a loop over `rows` should compute a value of an earlier step again.

@@ -36,9 +36,9 @@ std::string label(const Plan& plan, ValueId id) {
 
 }  // namespace
 
-Plan make_plan(const Subgraph& graph, std::span<const Shape> input_shapes) {
+Plan make_plan(const Subgraph& graph, std::span<const Shape> input_shapes, OwnForm own_form) {
   Plan plan;
-  number_values(align_operands(simplify(specialize(graph, input_shapes, plan.sizes))), plan);
+  number_values(align_operands(simplify(specialize(graph, input_shapes, plan.sizes)), own_form), plan);
   plan.steps = fuse(plan.values, plan.sizes);
   place_values(plan);
   return plan;

@@ -53,7 +53,7 @@ struct Plan {
   std::vector<Step> steps;
 };
 
-Plan make_plan(const Subgraph& graph, std::span<const Shape> input_shapes);
+Plan make_plan(const Subgraph& graph, std::span<const Shape> input_shapes, OwnForm own_form = nullptr);
 
 /// Groups all computed values into steps, each as early as it can run.
 std::vector<Step> fuse(const std::vector<Value>& values, const SizeRules& sizes);

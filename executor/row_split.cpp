@@ -27,11 +27,14 @@ Shape common_prefix(const Shape& a, const Shape& b) {
   return a.head(static_cast<int>(std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first - a.begin()));
 }
 
+bool sums_rows(const Node& node) {
+  return node.op.kind == Kind::rows && static_cast<const RowsOp&>(node.op).sums_rows();
+}
+
 Shape splittable_dims(const Node& node) {
   if (node.op.kind != Kind::rows) return visited_shape(node).squeezed();
-  const Shape& shape = node.type.shape;
-  return shape.head(static_cast<const RowsOp&>(node.op).row_rank(arg_types(node), shape, node.attrs))
-      .squeezed();
+  const int rank = static_cast<const RowsOp&>(node.op).row_rank(arg_types(node), node.type.shape, node.attrs);
+  return visited_shape(node).head(rank).squeezed();
 }
 
 Shape row_local_dims(const Node& node) {

@@ -8,6 +8,9 @@ namespace variate {
 /// The leading dimensions that two lists share.
 Shape common_prefix(const Shape& a, const Shape& b);
 
+/// See `RowsOp::sums_rows`.
+bool sums_rows(const Node& node);
+
 /// All the dimensions that the node can be cut along, when its operands are in memory.
 Shape splittable_dims(const Node& node);
 

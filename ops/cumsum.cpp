@@ -27,41 +27,49 @@ struct Cumsum : RowsOp {
   /// Sums that run side by side, to hide the latency of each addition.
   static constexpr std::int64_t lanes = 4;
 
+  /// Sums this short round little in the precision of their terms.
+  static constexpr std::int64_t few_terms = 8;
+
   /// `Lanes` running sums of `length` terms `step` apart, which start `gap` from each other.
-  template <std::int64_t Lanes, class T>
-  static void run(const T* in, T* out, std::int64_t length, std::int64_t step, std::int64_t gap) {
-    std::conditional_t<std::is_floating_point_v<T>, double, std::uint64_t> totals[Lanes] = {};
-    for (std::int64_t i = 0; i < length; ++i) {
+  template <std::int64_t Lanes, class Total, class T, class Gap>
+  static void run(const T* __restrict in, T* __restrict out, std::int64_t length, std::int64_t step,
+                  Gap gap) {
+    Total totals[Lanes] = {};
+    for (std::int64_t i = 0; i < length; ++i, in += step, out += step) {
 #pragma GCC unroll 16
-      for (std::int64_t lane = 0; lane < Lanes; ++lane) {
-        out[i * step + lane * gap] = static_cast<T>(totals[lane] += in[i * step + lane * gap]);
-      }
+      for (std::int64_t lane = 0; lane < Lanes; ++lane)
+        out[lane * gap] = static_cast<T>(totals[lane] += in[lane * gap]);
     }
   }
-  template <std::int64_t Lanes, class T>
-  static void run_all(const T* in, T* out, std::int64_t length, std::int64_t step, std::int64_t gap,
+  template <std::int64_t Lanes, class Total, class T, class Gap>
+  static void run_all(const T* in, T* out, std::int64_t length, std::int64_t step, Gap gap,
                       std::int64_t count) {
     std::int64_t i = 0;
-    for (; i + Lanes <= count; i += Lanes) run<Lanes>(in + i * gap, out + i * gap, length, step, gap);
-    for (; i < count; ++i) run<1>(in + i * gap, out + i * gap, length, step, gap);
+    for (; i + Lanes <= count; i += Lanes) run<Lanes, Total>(in + i * gap, out + i * gap, length, step, gap);
+    for (; i < count; ++i) run<1, Total>(in + i * gap, out + i * gap, length, step, gap);
+  }
+
+  template <class T, class Total>
+  static Kernel kernel_for(std::int64_t length, std::int64_t inner, bool reverse) {
+    const std::int64_t start = reverse ? (length - 1) * inner : 0, step = reverse ? -inner : inner;
+    return [=](const Rows& rows) {
+      const T* in = reinterpret_cast<const T*>(rows.args[0]) + start;
+      T* out = reinterpret_cast<T*>(rows.out) + start;
+      if (inner == 1) run_all<lanes, Total>(in, out, length, step, length, rows.count);
+      for (std::int64_t at = 0; inner > 1 && at < rows.count * length * inner; at += length * inner)
+        run_all<16, Total>(in + at, out + at, length, step, std::integral_constant<int, 1>(), inner);
+      return rows.count;
+    };
   }
 
   Kernel kernel(Types args, const Type& result, const Attrs& attrs) const override {
     const int axis = row_rank(args, result.shape, attrs);
     const std::int64_t length = result.shape[axis], inner = result.shape.from(axis + 1).size();
-    const std::int64_t start = attrs.flag("reverse") ? (length - 1) * inner : 0;
-    const std::int64_t step = attrs.flag("reverse") ? -inner : inner;
-    return with_type(result.dtype, [&]<class T>(T) -> Kernel {
-      return [=](const Rows& rows) {
-        const T* in = reinterpret_cast<const T*>(rows.args[0]) + start;
-        T* out = reinterpret_cast<T*>(rows.out) + start;
-        if (inner == 1) run_all<lanes>(in, out, length, step, length, rows.count);
-        for (std::int64_t at = 0; inner > 1 && at < rows.count * length * inner; at += length * inner) {
-          run_all<16>(in + at, out + at, length, step, 1, inner);
-        }
-        return rows.count;
-      };
-    });
+    const auto make = result.dtype == DType::float64   ? kernel_for<double, double>
+                      : result.dtype != DType::float32 ? kernel_for<std::int64_t, std::uint64_t>
+                      : length <= few_terms            ? kernel_for<float, float>
+                                                       : kernel_for<float, double>;
+    return make(length, inner, attrs.flag("reverse"));
   }
 };
 

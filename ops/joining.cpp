@@ -82,8 +82,13 @@ struct Concat : RowsOp {
         for (std::size_t i = 0; i < widths.size(); column += widths[i++]) {
           const T* part = reinterpret_cast<const T*>(rows.args[i]);
           const std::int64_t width = widths[i];
-          if (width == 1) {
-            for (std::int64_t row = 0; row < rows.count; ++row) column[row * total] = part[row];
+          if (width <= 8) {
+            // A call to copy each row would cost more than the row.
+            for (std::int64_t at = 0; at < width; ++at) {
+#pragma GCC unroll 4
+              for (std::int64_t row = 0, count = rows.count; row < count; ++row)
+                column[row * total + at] = part[row * width + at];
+            }
           } else {
             for (std::int64_t row = 0; row < rows.count; ++row)
               std::copy_n(part + row * width, width, column + row * total);

@@ -9,6 +9,12 @@
 
 namespace variate {
 
+namespace kernels {
+struct Products;
+/// Matrix products in plain loops, for a caller that has none better.
+extern const Products plain_products;
+}  // namespace kernels
+
 /// The graph's side of a struct that derives from `op::Elementwise`. A back end finds its kernel by name.
 class ElementwiseOp : public Op {
  public:
@@ -65,6 +71,7 @@ class RowsOp : public Op {
     const std::byte* const* args;
     std::byte* out;
     std::int64_t first, count;
+    const kernels::Products* products = &kernels::plain_products;
   };
   /// Returns how many rows it finished. Fewer than asked means that the next one has a fault.
   using Kernel = std::function<std::int64_t(const Rows&)>;
@@ -79,7 +86,11 @@ class RowsOp : public Op {
   virtual std::int64_t cost(Types /*args*/, const Attrs& /*attrs*/) const { return 16; }
   /// The fewest rows that the kernel should be given at once.
   virtual std::int64_t preferred_rows(Types /*args*/, const Attrs& /*attrs*/) const { return 1; }
-  /// The kernel must neither allocate nor throw.
+  /// Whether the rows are instead those of its first argument, and the result is a sum over them: the kernel
+  /// adds to float64 totals. Only a back end's own rewrite builds such an op.
+  virtual bool sums_rows() const { return false; }
+  /// The kernel must neither allocate nor throw. It also serves when only the number of rows along the first
+  /// axis has changed.
   virtual Kernel kernel(Types args, const Type& result, const Attrs& attrs) const = 0;
   /// What is wrong with a row that the kernel could not finish.
   virtual std::string describe_fault(const Shape& row) const {

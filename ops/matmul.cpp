@@ -1,7 +1,5 @@
 #include "variate/ops/matmul.h"
 
-#include <cmath>
-
 #include "variate/core/fail.h"
 #include "variate/ops/arithmetic.h"
 #include "variate/ops/broadcasting.h"
@@ -35,7 +33,7 @@ struct Factors {
     shares_y = y.rank() == 2;
   }
   /// With one y for all, every row of x is a product of its own.
-  bool by_rows() const { return shares_y && !flip_x; }
+  bool by_rows() const { return shares_y && (!flip_x || batch.empty()); }
 
   bool flip_x, flip_y, strong, shares_y;
   std::int64_t m, k, n;
@@ -47,40 +45,17 @@ Type product_type(Types args, const Attrs& attrs) {
   return {args[0].dtype, f.batch + Shape{f.m, f.n}, args[0].weak && args[1].weak};
 }
 
-/// Sums a NaN of the product again, without the terms that have a factor of 0.
-template <class T>
-T strong_entry(const MatrixView<const T>& x, const MatrixView<const T>& y, std::int64_t i, std::int64_t j) {
-  T total = 0;
-  for (std::int64_t l = 0; l < x.columns; ++l) {
-    if (x(i, l) != 0 && y(l, j) != 0) total += x(i, l) * y(l, j);
-  }
-  return total;
-}
-
 template <class T>
 void multiply_rows(const Factors& f, const RowsOp::Rows& rows) {
   const auto factor = [&](int arg, std::int64_t height, std::int64_t width, bool flip) {
     const T* data = reinterpret_cast<const T*>(rows.args[arg]);
     return MatrixView<const T>::dense(data, flip ? width : height, flip ? height : width).transposed(flip);
   };
-  const std::int64_t m = f.by_rows() ? rows.count : f.m, count = f.by_rows() ? 1 : rows.count;
-  const std::int64_t x_size = m * f.k, y_size = f.shares_y ? 0 : f.k * f.n, size = m * f.n;
-  const MatrixView<const T> x = factor(0, m, f.k, f.flip_x), y = factor(1, f.k, f.n, f.flip_y);
-  const auto out = MatrixView<T>::dense(reinterpret_cast<T*>(rows.out), m, f.n);
-
-  if (kernels::is_small_factor(f.k, f.n)) {
-    kernels::multiply_small(out.data, x, y, count, f.shares_y);
-  } else {
-    std::fill_n(out.data, count * size, T{0});
-    for (std::int64_t i = 0; i < count; ++i)
-      kernels::add_product<T>(out.shifted(i * size), kernels::Sign::plus, x.shifted(i * x_size),
-                              y.shifted(i * y_size));
-  }
-  for (std::int64_t at = 0; f.strong && at < count * size; ++at) {
-    if (!std::isnan(out.data[at])) continue;
-    const std::int64_t i = at / size;
-    out.data[at] = strong_entry(x.shifted(i * x_size), y.shifted(i * y_size), at % size / f.n, at % f.n);
-  }
+  MatrixView<const T> x = factor(0, f.m, f.k, f.flip_x);
+  if (f.by_rows()) x = x.block(f.flip_x ? rows.first : 0, 0, rows.count, f.k);
+  rows.products->of<T>().multiply(reinterpret_cast<T*>(rows.out),
+                                  {x, factor(1, f.k, f.n, f.flip_y), f.strong}, f.by_rows() ? 1 : rows.count,
+                                  f.shares_y);
 }
 
 /// What the back end runs: x has the result's batch, and y has it too or is one matrix.
@@ -90,12 +65,19 @@ struct DenseProduct : RowsOp {
   int row_rank(Types args, const Shape& result, const Attrs& attrs) const override {
     return result.rank() - (Factors(args, attrs).by_rows() ? 1 : 2);
   }
-  bool splits(Types args, const Attrs& /*attrs*/, std::size_t arg) const override {
-    return arg == 0 || args[1].shape.rank() > 2;
+  bool splits(Types args, const Attrs& attrs, std::size_t arg) const override {
+    return args[arg].shape.rank() > 2 || (arg == 0 && !attrs.flag("transpose_x"));
   }
-  std::int64_t cost(Types args, const Attrs& attrs) const override { return 4 + Factors(args, attrs).k; }
+  std::int64_t cost(Types args, const Attrs& attrs) const override {
+    const Factors f(args, attrs);
+    return 2 + (f.n == 1 ? f.k : f.k / 2);
+  }
   std::int64_t preferred_rows(Types args, const Attrs& attrs) const override {
-    return Factors(args, attrs).by_rows() ? 64 : 1;
+    const Factors f(args, attrs);
+    if (!f.by_rows()) return 1;
+    // Each call copies y into panels. For a large y that takes many rows to repay, as far as threads allow.
+    if (f.k * f.n >= 4096 && f.n > 1) return std::clamp<std::int64_t>(f.batch.size() * f.m / 4, 32, 128);
+    return f.n == 1 ? 8 : 48;
   }
   Kernel kernel(Types args, const Type& result, const Attrs& attrs) const override {
     const auto multiply = result.dtype == DType::float32 ? multiply_rows<float> : multiply_rows<double>;
@@ -120,9 +102,13 @@ struct MatrixProduct : Op {
                              ? sum_like(f.flip_x ? strong_matmul(y, g, true, true) : strong_matmul(g, y), x)
                          : f.flip_x ? sum_outer_like(y, g, x)
                                     : sum_outer_like(g, y, x);
-    return {
-        x_slope,
-        sum_like(f.flip_y ? strong_matmul(g, x, true, f.flip_x) : strong_matmul(x, g, !f.flip_x, false), y)};
+    // A batch of short matrices is taken as one, or its products would each be as large as y and do little.
+    const bool folds =
+        f.by_rows() && x.rank() > 2 && f.m != dynamic && f.m <= kernels::small_size && f.k > 1 && f.n > 1;
+    const Expr xs = folds ? reshape(x, {dynamic, f.k}) : x, gs = folds ? reshape(g, {dynamic, f.n}) : g;
+    return {x_slope, sum_like(f.flip_y ? strong_matmul(gs, xs, true, f.flip_x)
+                                       : strong_matmul(xs, gs, !f.flip_x, false),
+                              y)};
   }
 
   Expr lower(const Expr& node) const override {
@@ -131,14 +117,14 @@ struct MatrixProduct : Op {
     if (x.rank() == 2 && f.n == 1 && f.batch.size() > 1 && f.m > 1 && f.k > 1 && is_float(node.dtype())) {
       // One matrix times many columns is those columns, as rows, times its transpose.
       const Expr rows = reshape_like(y, shape_only(f.batch + Shape{f.k}));
-      const Expr z = build<DenseProduct>({rows, x}, {{"transpose_y", !f.flip_x}, {"strong", f.strong}});
+      const Expr z = dense_product(rows, x, false, !f.flip_x, f.strong);
       return reshape_like(z, shape_only(node.shape()));
     }
     // Products with a vector are sums of products, which fuse with their neighbours and read the matrix once.
     // Many small matrices are the exception: their rows are too short for that.
-    const bool are_small =
-        f.batch.size() > 1 && f.m <= kernels::small_size && kernels::is_small_factor(f.k, f.n);
-    if (f.m == 1 || (f.n == 1 && !are_small) || f.k == 1 || !is_float(node.dtype()))
+    const bool are_small = f.batch.size() > 1 && std::max(f.m, f.k) <= kernels::small_size;
+    const bool is_one_row = f.m == 1 && (!f.by_rows() || f.batch.size() == 1 || f.n == 1);
+    if (is_one_row || (f.n == 1 && !are_small) || f.k == 1 || !is_float(node.dtype()))
       return as_sum(f, x, y, node.shape());
     const auto batched = [&](const Expr& z) { return broadcast_like(z, shape_only(f.batch + Shape{1, 1})); };
     return build<DenseProduct>({batched(x), f.shares_y ? y : batched(y)}, node->attrs);
@@ -187,6 +173,13 @@ Expr sum_outer_like(const Expr& x, const Expr& y, const Expr& like) {
       are_columns ? strong_matmul(squeeze(x, -1), squeeze(y, -1), true) : strong_matmul(x, y, false, true),
       like);
 }
+
+Expr dense_product(const Expr& x, const Expr& y, bool transpose_x, bool transpose_y, bool strong) {
+  return build<DenseProduct>(
+      {x, y}, {{"transpose_x", transpose_x}, {"transpose_y", transpose_y}, {"strong", strong}});
+}
+
+bool is_dense_product(const Expr& x) { return &x->op == &instance<DenseProduct>(); }
 
 void register_matmul(Registry& registry) {
   registry.add<MatrixProduct>();

@@ -14,4 +14,9 @@ Expr strong_matmul(const Expr& x, const Expr& y, bool transpose_x = false, bool 
 /// must have the same batch.
 Expr sum_outer_like(const Expr& x, const Expr& y, const Expr& like);
 
+/// For a pass, once every size is known: the node that a back end runs. x has the result's batch, and y has
+/// it too or is one matrix.
+Expr dense_product(const Expr& x, const Expr& y, bool transpose_x, bool transpose_y, bool strong);
+bool is_dense_product(const Expr& x);
+
 }  // namespace variate

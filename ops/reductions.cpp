@@ -94,7 +94,7 @@ struct Extreme : Reduction {
   }
   Exprs grad(const Backward& b) const override {
     const Expr reached = b.arg(0) == aligned(b.y, b.y);
-    const Expr ties = sum(convert(reached, b.y.type()), axes_of(b.y), true);
+    const Expr ties = sum(where(reached, convert(1, b.y.type()), 0), axes_of(b.y), true);
     return {where(reached, aligned(b.g(), b.y) / ties, 0)};
   }
 };

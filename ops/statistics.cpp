@@ -37,9 +37,15 @@ Expr stddev(const Expr& x, const Axes& axis, bool unbiased, bool keepdim) {
 
 Expr argmax(const Expr& x, int axis, bool keepdim) {
   const int at = axis_index(axis, x.rank());
-  const Expr positions = unsqueeze(iota(x, at), Axes::last(x.rank() - at - 1));
+  // As floats, which have the SIMD kernels, and in float32 where that holds every position exactly.
+  const bool is_short = x.shape()[at] != dynamic && x.shape()[at] <= 1 << 24;
+  const Expr positions =
+      unsqueeze(cast(iota(x, at), is_short ? DType::float32 : DType::float64), Axes::last(x.rank() - at - 1));
   const Expr is_largest = x == max(x, at, true) || isnan(x);
-  return min(where(is_largest, positions, std::numeric_limits<std::int64_t>::max()), at, keepdim);
+  const Expr first = min(where(is_largest, positions, std::numeric_limits<double>::infinity()), at, keepdim);
+  // The minimum of no floats is infinite, where that of no booleans is the error that an empty axis calls
+  // for.
+  return after(cast(first, DType::int64), {min(is_largest, at)});
 }
 
 Expr argmax(const Expr& x) { return argmax(reshape(x, {dynamic}), 0); }

@@ -95,7 +95,7 @@ struct SolveKernel {
     const std::int64_t run = y.is_split() ? rows.count : 1;
     for (std::int64_t row = 0; row < rows.count; row += run) copy_y(row, run);
     if (x.is_shared() && k == 1) {
-      kernels::solve(a, MatrixView<T>::dense(out.data, rows.count, n).transposed());
+      kernels::solve(*rows.products, a, MatrixView<T>::dense(out.data, rows.count, n).transposed());
     } else if (n <= kernels::small_size && k <= rows.count && k <= kernels::small_size) {
       for (std::int64_t first = 0; first < rows.count; first += lanes) {
         kernels::LaneOffsets a_at, out_at;
@@ -108,7 +108,7 @@ struct SolveKernel {
       }
     } else {
       for (std::int64_t row = 0; row < rows.count; ++row)
-        kernels::solve(system(row), out.shifted(row * size));
+        kernels::solve(*rows.products, system(row), out.shifted(row * size));
     }
 
     // A NaN spreads to the end of its column, so the row that is solved last shows them all.
@@ -209,7 +209,7 @@ struct CholeskyFactor : RowsOp {
     return [=](const Rows& rows) {
       T* out = reinterpret_cast<T*>(rows.out);
       std::copy_n(reinterpret_cast<const T*>(rows.args[0]), rows.count * n * n, out);
-      kernels::factorize(out, n, rows.count);
+      kernels::factorize(*rows.products, out, n, rows.count);
       for (std::int64_t row = 0; !or_nan && row < rows.count; ++row) {
         if (std::isnan(out[(row + 1) * n * n - 1])) return row;
       }

@@ -1,5 +1,5 @@
 // Small systems are solved side by side, so that SIMD lanes are full at any size. A large one is cut into
-// small blocks along its diagonal, and the rest of its work is Eigen's matrix product.
+// small blocks along its diagonal, and the rest of its work is matrix products.
 
 #include <algorithm>
 #include <cmath>
@@ -137,35 +137,35 @@ void factorize_lanes(const MatrixView<T>& a, const LaneOffsets& offsets) {
 std::int64_t about_half(std::int64_t n) { return (n / small_size + 1) / 2 * small_size; }
 
 template <class T>
-void factorize_large(const MatrixView<T>& a) {
+void factorize_large(const Products& products, const MatrixView<T>& a) {
   const std::int64_t n = a.rows;
   if (n <= small_size) return factorize_lanes(a, {});
   const std::int64_t head = std::min(about_half(n), 4 * small_size), rest = n - head;
   const MatrixView<T> corner = a.block(0, 0, head, head), below = a.block(head, 0, rest, head);
-  factorize_large(corner);
-  solve(Triangle<T>{corner}, below.transposed());
+  factorize_large(products, corner);
+  solve(products, Triangle<T>{corner}, below.transposed());
   // Strips, so that little of the upper triangle is computed.
   for (std::int64_t i = 0; i < rest; i += head) {
     const std::int64_t height = std::min(head, rest - i), width = i + height;
-    add_product<T>(a.block(head + i, head, height, width), Sign::minus, below.block(i, 0, height, head),
-                   below.block(0, 0, width, head).transposed());
+    products.of<T>().subtract(a.block(head + i, head, height, width),
+                              {below.block(i, 0, height, head), below.block(0, 0, width, head).transposed()});
   }
-  factorize_large(a.block(head, head, rest, rest));
+  factorize_large(products, a.block(head, head, rest, rest));
 }
 
 }  // namespace
 
 template <class T>
-void solve(const Triangle<T>& a, MatrixView<T> x) {
+void solve(const Products& products, const Triangle<T>& a, MatrixView<T> x) {
   const std::int64_t n = x.rows;
   if (n <= small_size) return solve_small(a, x);
   const std::int64_t head = about_half(n), rest = n - head;
   const std::int64_t first = a.upper ? rest : 0, second = a.upper ? 0 : head;
   const MatrixView<T> known = x.block(first, 0, head, x.columns),
                       unknown = x.block(second, 0, rest, x.columns);
-  solve(Triangle<T>{a.matrix.block(first, first, head, head), a.upper, a.unit}, known);
-  add_product<T>(unknown, Sign::minus, a.matrix.block(second, first, rest, head), known);
-  solve(Triangle<T>{a.matrix.block(second, second, rest, rest), a.upper, a.unit}, unknown);
+  solve(products, Triangle<T>{a.matrix.block(first, first, head, head), a.upper, a.unit}, known);
+  products.of<T>().subtract(unknown, {a.matrix.block(second, first, rest, head), known});
+  solve(products, Triangle<T>{a.matrix.block(second, second, rest, rest), a.upper, a.unit}, unknown);
 }
 
 template <class T>
@@ -190,14 +190,15 @@ void solve_strongly(const Triangle<T>& a, MatrixView<T> x) {
 }
 
 template <class T>
-void factorize(T* matrices, std::int64_t n, std::int64_t count) {
+void factorize(const Products& products, T* matrices, std::int64_t n, std::int64_t count) {
   const auto member = [&](std::int64_t index) {
     return MatrixView<T>::dense(matrices + index * n * n, n, n);
   };
   for (std::int64_t first = 0; first < count; first += lanes) {
     const std::int64_t last = std::min(first + lanes, count);
     if (n <= small_factorization) factorize_lanes(member(first), spaced(n * n, last - first));
-    for (std::int64_t at = first; n > small_factorization && at < last; ++at) factorize_large(member(at));
+    for (std::int64_t at = first; n > small_factorization && at < last; ++at)
+      factorize_large(products, member(at));
     for (std::int64_t i = 0; i < n; ++i) {
       for (std::int64_t j = i + 1; j < n; ++j) {
         for (std::int64_t at = first; at < last; ++at) member(at)(i, j) = 0;
@@ -206,14 +207,14 @@ void factorize(T* matrices, std::int64_t n, std::int64_t count) {
   }
 }
 
-template void solve(const Triangle<float>&, MatrixView<float>);
-template void solve(const Triangle<double>&, MatrixView<double>);
+template void solve(const Products&, const Triangle<float>&, MatrixView<float>);
+template void solve(const Products&, const Triangle<double>&, MatrixView<double>);
 template void solve_lanes(const Triangle<float>&, const LaneOffsets&, MatrixView<float>, const LaneOffsets&);
 template void solve_lanes(const Triangle<double>&, const LaneOffsets&, MatrixView<double>,
                           const LaneOffsets&);
 template void solve_strongly(const Triangle<float>&, MatrixView<float>);
 template void solve_strongly(const Triangle<double>&, MatrixView<double>);
-template void factorize(float*, std::int64_t, std::int64_t);
-template void factorize(double*, std::int64_t, std::int64_t);
+template void factorize(const Products&, float*, std::int64_t, std::int64_t);
+template void factorize(const Products&, double*, std::int64_t, std::int64_t);
 
 }  // namespace variate::kernels

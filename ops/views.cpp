@@ -1,6 +1,7 @@
 #include "variate/ops/views.h"
 
 #include "variate/core/fail.h"
+#include "variate/core/primitives.h"
 #include "variate/ops/broadcasting.h"
 #include "variate/ops/builtins.h"
 #include "variate/ops/kinds.h"
@@ -33,6 +34,7 @@ struct Adjoint : StridedOp {
     }
     return {args[0].dtype, args.back().shape, args[0].weak};
   }
+  bool derives_sizes() const override { return instance<V>().derives_sizes(); }
   Layout layout(Types args, const Shape& /*result*/, const Attrs& attrs) const override {
     return instance<V>().layout(view_args(args), args[0].shape, attrs);
   }
@@ -78,6 +80,15 @@ struct Transpose : StridedOp {
     Shape inverse = perm;
     for (int axis = 0; axis < perm.rank(); ++axis) inverse[perm[axis]] = axis;
     return {transpose(b.g(), inverse)};
+  }
+  /// Moving only unit axes moves no element.
+  Expr simplify(const Expr& node) const override {
+    const Expr& x = node->args[0];
+    std::int64_t last = -1;
+    for (const std::int64_t axis : permutation(node->attrs, x.rank())) {
+      if (x.shape()[axis] != 1 && std::exchange(last, axis) > axis) return node;
+    }
+    return reshape_like(x, shape_only(node.shape()));
   }
 };
 

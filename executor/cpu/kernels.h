@@ -8,6 +8,10 @@
 #include "variate/ops/combine.h"
 #include "variate/ops/math/philox.h"
 
+namespace variate::kernels {
+struct Products;
+}
+
 namespace variate::cpu {
 
 /// Kernels work in whole SIMD registers, so they may touch this many bytes past a block's last element.
@@ -49,7 +53,7 @@ struct Strides {
 using TileKernel = std::int64_t (*)(const Strides& strides, std::byte* dense, std::byte* strided,
                                     const std::int64_t* index, std::int64_t rows, std::int64_t columns);
 
-/// Totals are wide: float64 for floats, and int64 for integers.
+/// Wide totals are float64 for floats, and int64 for integers.
 inline constexpr std::int64_t total_bytes = 8;
 
 /// The pieces of one reduction.
@@ -81,7 +85,9 @@ struct Kernels {
   DrawKernel (*draw)(const char* op, DType dtype);
   /// Copies strided elements to dense ones.
   TileKernel (*read)(DType dtype);
-  ReductionKernels (*reduction)(Combine combine, DType dtype);
+  /// Totals that are not `wide` have the dtype of the elements.
+  ReductionKernels (*reduction)(Combine combine, DType dtype, bool wide);
+  const kernels::Products* products;
 };
 
 namespace avx512 {

@@ -18,15 +18,15 @@ class Loop final : public Stage {
       : step_(step),
         context_(context),
         code_(step, context),
-        totals_stride_(divide_up(code_.totals_bytes, cache_line) * cache_line),
-        chunk_limit_(choose_chunk_limit(step, context.plan, code_.block_rows, totals_stride_)),
+        accumulators_(code_.totals, step, context),
+        chunk_limit_(choose_chunk_limit(step, context.plan, code_.block_rows, accumulators_.chunk_bytes())),
         workers_(std::min<std::int64_t>(chunk_limit_, context.target.threads)) {
     std::ranges::copy_if(code_.wholes, std::back_inserter(external_),
                          [](const WholeSlot& whole) { return whole.buffer->is_external; });
   }
 
   std::int64_t scratch_bytes() const override {
-    return std::ssize(workers_) * code_.register_bytes + chunk_limit_ * totals_stride_;
+    return std::ssize(workers_) * code_.register_bytes + chunk_limit_ * accumulators_.chunk_bytes();
   }
 
   void attach(std::byte* scratch) override {
@@ -40,14 +40,16 @@ class Loop final : public Stage {
         worker.slots[slot.slot] = worker.registers + slot.offset;
       for (const WholeSlot& slot : code_.wholes) worker.slots[slot.slot] = slot.buffer->data;
     }
-    totals_ = scratch;
+    accumulators_.attach(scratch);
   }
 
   void resize(const Sizes& sizes) override {
     code_.resize(sizes);
     dims_ = sizes(step_.rows);
     rows_ = dims_.size();
-    const std::int64_t blocks = std::max<std::int64_t>(1, divide_up(rows_, code_.block_rows));
+    accumulators_.resize(sizes);
+    span_ = accumulators_.needs_column_chunks() ? rows_ / dims_[0] : rows_;
+    const std::int64_t blocks = std::max<std::int64_t>(1, divide_up(span_, code_.block_rows));
     const std::int64_t blocks_per_chunk = divide_up(blocks, chunk_limit_);
     chunk_rows_ = blocks_per_chunk * code_.block_rows;
     chunks_ = divide_up(blocks, blocks_per_chunk);
@@ -57,17 +59,13 @@ class Loop final : public Stage {
     for (Task* draw : code_.draws) draw->start_run(key);
     Worker& caller = workers_[0];
     if (workers_.size() == 1) {
+      accumulators_.start_in_place(0, 1);
       start(caller);
       for (std::int64_t chunk = 0; chunk < chunks_; ++chunk) run_chunk(caller, chunk);
     } else {
       run_on_threads();
     }
-    for (const Accumulator& total : code_.accumulators) {
-      std::byte* first = totals_ + total.offset;
-      for (std::int64_t chunk = 1; chunk < chunks_; ++chunk)
-        total.kernels.merge(first, first + chunk * totals_stride_, total.count);
-      total.kernels.finish(total.buffer->data, first, total.count);
-    }
+    accumulators_.finish(chunks_);
     return caller.fault.status;
   }
 
@@ -89,6 +87,10 @@ class Loop final : public Stage {
   };
 
   void run_on_threads() {
+    if (accumulators_.has_totals_in_place()) {
+      tbb::parallel_for(std::int64_t{0}, chunks_,
+                        [&](std::int64_t part) { accumulators_.start_in_place(part, chunks_); });
+    }
     std::atomic<std::int64_t> next_chunk{0};
     const auto work = [&](std::size_t index) {
       Worker& worker = workers_[index];
@@ -108,15 +110,14 @@ class Loop final : public Stage {
   }
 
   void run_chunk(Worker& worker, std::int64_t chunk) const {
-    for (const Accumulator& total : code_.accumulators) {
-      worker.slots[total.slot] = totals_ + chunk * totals_stride_ + total.offset;
-      total.kernels.start(worker.slots[total.slot], total.count);
-    }
-    const std::int64_t end = std::min(rows_, (chunk + 1) * chunk_rows_);
-    for (worker.first_row = chunk * chunk_rows_; worker.first_row < end;
-         worker.first_row += code_.block_rows) {
-      worker.rows = std::min(code_.block_rows, end - worker.first_row);
-      run_block(worker, end);
+    accumulators_.start_chunk(chunk, worker.slots);
+    for (std::int64_t origin = 0; origin < rows_; origin += span_) {
+      const std::int64_t end = origin + std::min(span_, (chunk + 1) * chunk_rows_);
+      for (worker.first_row = origin + chunk * chunk_rows_; worker.first_row < end;
+           worker.first_row += code_.block_rows) {
+        worker.rows = std::min(code_.block_rows, end - worker.first_row);
+        run_block(worker, end);
+      }
     }
   }
 
@@ -146,12 +147,15 @@ class Loop final : public Stage {
   const Step& step_;
   const Context& context_;
   LoopCode code_;
-  std::int64_t totals_stride_, chunk_limit_;
+  Accumulators accumulators_;
+  std::int64_t chunk_limit_;
   std::vector<Worker> workers_;
   std::vector<WholeSlot> external_;
-  std::byte* totals_ = nullptr;
   Shape dims_;
   std::int64_t rows_ = 0, chunk_rows_ = 0, chunks_ = 0;
+  /// The rows fall into spans of this many, and a chunk takes the same part of each. Mostly there is one
+  /// span.
+  std::int64_t span_ = 0;
 };
 
 }  // namespace

@@ -164,7 +164,7 @@ class Assembler {
     std::vector<int> operands;
     for (std::size_t i = 0; i < member.is_local.size(); ++i) operands.push_back(slots_.operand(member, i));
     if (node.op.kind != Kind::check && !member.crosses_rows) instruction.out = slots_.result(member);
-    const bool has_totals = member.crosses_rows || (node.op.kind == Kind::accumulate && !reduces_runs(node));
+    const bool has_totals = member.crosses_rows || totals_of(node, member, step_.rows.rank()) == Totals::wide;
     const int totals = has_totals ? slots_.totals(member) : -1;
     const int spare = slots_.spare(node.op.kind == Kind::rows ? operands.size() : 0);
     for (std::size_t i = 0; i < operands.size(); ++i) slots_.release(member, i);

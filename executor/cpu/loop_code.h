@@ -6,6 +6,7 @@
 
 #include "variate/executor/cpu/stage.h"
 #include "variate/executor/cpu/task.h"
+#include "variate/executor/cpu/totals.h"
 
 namespace variate::cpu {
 
@@ -31,16 +32,6 @@ struct WindowSlot {
   std::int64_t row_bytes = 0;
 };
 
-/// An accumulation across rows. Each chunk has totals of its own, which are merged in order at the end.
-struct Accumulator {
-  int slot;
-  const Buffer* buffer;
-  ReductionKernels kernels;
-  /// Where its totals lie among a chunk's.
-  std::int64_t offset;
-  std::int64_t count = 0;
-};
-
 struct LoopCode {
   LoopCode(const Step& step, const Context& context);
   void resize(const Sizes& sizes);
@@ -58,9 +49,9 @@ struct LoopCode {
   std::vector<RegisterSlot> registers;
   std::vector<WholeSlot> wholes;
   std::vector<WindowSlot> reads, writes;
-  std::vector<Accumulator> accumulators;
-  /// For one thread, and for one chunk.
-  std::int64_t register_bytes = 0, totals_bytes = 0;
+  std::vector<TotalsSlot> totals;
+  /// For one thread.
+  std::int64_t register_bytes = 0;
 
   /// A count that depends on the sizes: `factor` times the product of `dims`.
   struct Count {

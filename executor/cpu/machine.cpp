@@ -1,5 +1,7 @@
 #include "variate/executor/cpu/machine.h"
 
+#include <tbb/parallel_for.h>
+
 #include <chrono>
 
 #include "variate/core/fail.h"
@@ -7,11 +9,26 @@
 #include "variate/core/storage.h"
 #include "variate/executor/arena.h"
 #include "variate/executor/cpu/loop.h"
+#include "variate/executor/cpu/own_forms.h"
 
 namespace variate::cpu {
+namespace {
+
+/// One core alone cannot draw all that the memory can give.
+void copy_bytes(const std::byte* from, std::int64_t bytes, std::byte* to, int threads) {
+  constexpr std::int64_t least_share = 256 << 10;
+  const std::int64_t shares = std::clamp<std::int64_t>(bytes / least_share, 1, threads);
+  const auto copy_share = [&](std::int64_t share) {
+    std::copy(from + bytes * share / shares, from + bytes * (share + 1) / shares,
+              to + bytes * share / shares);
+  };
+  shares == 1 ? copy_share(0) : tbb::parallel_for(std::int64_t{0}, shares, copy_share);
+}
+
+}  // namespace
 
 Machine::Machine(const Subgraph& graph, std::span<const Shape> input_shapes, const Target& target)
-    : variate::Machine(make_plan(graph, input_shapes)),
+    : variate::Machine(make_plan(graph, input_shapes, own_form)),
       context_{plan_, target, std::vector<Buffer>(plan_.values.size())} {
   for (std::size_t id = 0; id < plan_.values.size(); ++id) {
     Buffer& buffer = context_.buffers[id];
@@ -82,8 +99,8 @@ Status Machine::run(const RunKey& key) noexcept {
   }
   for (const Copy& copy : copies_) {
     const Type& type = output_types()[copy.output];
-    std::copy_n(context_.buffers[plan_.outputs[copy.output]].data, type.shape.size() * size_of(type.dtype),
-                copy.to);
+    copy_bytes(context_.buffers[plan_.outputs[copy.output]].data, type.shape.size() * size_of(type.dtype),
+               copy.to, context_.target.threads);
   }
   return Status::ok;
 }

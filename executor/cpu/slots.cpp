@@ -1,7 +1,6 @@
 #include "variate/executor/cpu/slots.h"
 
 #include "variate/executor/row_split.h"
-#include "variate/ops/kinds.h"
 
 namespace variate::cpu {
 
@@ -18,7 +17,6 @@ Slots::Slots(LoopCode& code, const Step& step, const Context& context)
   // The kept counts point into these, so they must not move.
   code.reads.reserve(operand_count);
   code.writes.reserve(step.members.size());
-  code.accumulators.reserve(step.members.size());
 }
 
 void Slots::keep_count(std::int64_t& value, const Shape& dims, std::int64_t factor) {
@@ -93,13 +91,7 @@ int Slots::totals(const Member& member) {
     passing_.give_back(region);
     return add_register(region);
   }
-  const ReductionKernels kernels =
-      context_.target.kernels->reduction(static_cast<const StridedOp&>(node->op).combine, node.dtype());
-  Accumulator& accumulator = code_.accumulators.emplace_back(
-      Accumulator{spare(1), &context_.buffers[member.value], kernels, code_.totals_bytes});
-  keep_count(accumulator.count, node.shape(), 1);
-  code_.totals_bytes += context_.plan.sizes.bound(node.shape()) * total_bytes;
-  return accumulator.slot;
+  return code_.totals.emplace_back(TotalsSlot{spare(1), &member}).slot;
 }
 
 void Slots::release(const Member& member, std::size_t index) {

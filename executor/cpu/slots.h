@@ -21,7 +21,7 @@ class Slots {
 
   int operand(const Member& member, std::size_t index);
   int result(const Member& member);
-  /// The wide totals of an accumulation, which last for this one member unless it crosses rows.
+  /// The totals of an accumulation, which last for this one member unless it crosses rows.
   int totals(const Member& member);
   /// The first of `count` consecutive slots.
   int spare(std::size_t count);

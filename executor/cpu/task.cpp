@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "variate/executor/row_split.h"
 #include "variate/ops/kinds.h"
 
 namespace variate::cpu {
@@ -44,35 +45,67 @@ class CheckTask final : public Task {
 
 class RowsTask final : public Task {
  public:
-  using Task::Task;
+  explicit RowsTask(TaskSite site)
+      : Task(std::move(site)),
+        rows_(splittable_dims(site_.node)),
+        is_empty_(site_.node.type.shape.size() == 0) {
+    const Node& node = site_.node;
+    const auto watch = [&](const Shape& shape, bool has_rows) {
+      has_rows && !rows_.empty() ? watch_.add_all_but_first(shape) : watch_.add(shape);
+    };
+    watch(node.type.shape, !site_.member.crosses_rows);
+    for (std::size_t i = 0; i < node.args.size(); ++i)
+      watch(node.args[i].shape(), i < site_.operands.size() && follows_rows(node, i));
+  }
 
   void resize(const Sizes& sizes) override {
-    const auto& op = static_cast<const RowsOp&>(site_.node.op);
-    const std::vector<Type> args = sizes(site_.node.args);
-    const Shape& planned = site_.node.type.shape;
-    const Type result{site_.node.type.dtype, sizes(planned)};
-    own_rows_ = site_.width(planned.head(op.row_rank(args, result.shape, site_.node.attrs)), sizes);
-    is_empty_ = result.shape.size() == 0;
-    kernel_ = op.kernel(args, result, site_.node.attrs);
+    own_rows_ = site_.width(rows_, sizes);
+    if (!watch_.sees_change(sizes) && kernel_) return;
+    const Node& node = site_.node;
+    kernel_ = static_cast<const RowsOp&>(node.op).kernel(
+        sizes(node.args), {node.type.dtype, sizes(node.type.shape)}, node.attrs);
   }
 
   void run(const Instruction& in, Frame& frame) const override {
     if (is_empty_) return;
     std::byte** args = frame.slots + site_.spare_slots;
     for (std::size_t i = 0; i < site_.operands.size(); ++i) args[i] = frame.slots[site_.operands[i]];
-    const RowsOp::Rows rows{args, frame.slots[in.out], frame.first_row * own_rows_, frame.rows * own_rows_};
+    const RowsOp::Rows rows{args, frame.slots[site_.member.crosses_rows ? site_.totals : in.out],
+                            frame.first_row * own_rows_, frame.rows * own_rows_, site_.kernels.products};
     const std::int64_t finished = kernel_(rows);
     if (finished < rows.count) frame.fault.note({Status::bad_value, site_.id, rows.first + finished});
   }
 
  private:
+  Shape rows_;
+  bool is_empty_;
+  SizeWatch watch_;
   RowsOp::Kernel kernel_;
   /// The op's rows in one of the loop's.
   std::int64_t own_rows_ = 0;
-  bool is_empty_ = false;
 };
 
 }  // namespace
+
+void SizeWatch::add(const Shape& planned) {
+  for (const std::int64_t dim : planned) {
+    if (dim > 1 && std::ranges::find(dims_, dim, &Dim::planned) == dims_.end()) dims_.push_back({dim, dim});
+  }
+}
+
+void SizeWatch::add_all_but_first(const Shape& planned) {
+  const Shape dims = planned.squeezed();
+  if (!dims.empty()) add(dims.from(1));
+}
+
+bool SizeWatch::sees_change(const Sizes& sizes) {
+  bool changed = false;
+  for (Dim& dim : dims_) {
+    const std::int64_t now = sizes(dim.planned);
+    changed |= std::exchange(dim.last, now) != now;
+  }
+  return changed;
+}
 
 std::unique_ptr<Task> make_task(TaskSite site) {
   switch (site.node.op.kind) {

@@ -26,13 +26,35 @@ struct TaskSite {
   std::vector<int> operands;
   /// The first of as many slots as it has operands, for its own use.
   int spare_slots;
-  /// For an accumulation, the slot of its wide totals.
+  /// The slot of its totals, if they are wide or cross rows. Otherwise -1.
   int totals;
 
   /// The elements in one row of a tensor of this shape, given the sizes that the plan was made at.
   std::int64_t width(const Shape& planned, const Sizes& sizes) const {
-    return sizes(planned.squeezed().from(row_rank)).size();
+    std::int64_t elements = 1;
+    int seen = 0;
+    for (const std::int64_t dim : planned) {
+      if (dim != 1 && ++seen > row_rank) elements *= sizes(dim);
+    }
+    return elements;
   }
+};
+
+/// The dimensions that some costly setting depends on. Most changes of size, such as a batch's, leave them
+/// be.
+class SizeWatch {
+ public:
+  void add(const Shape& planned);
+  /// Unit dimensions do not count as the first.
+  void add_all_but_first(const Shape& planned);
+  /// Whether any differs from the last call, or from the plan.
+  bool sees_change(const Sizes& sizes);
+
+ private:
+  struct Dim {
+    std::int64_t planned, last;
+  };
+  std::vector<Dim> dims_;
 };
 
 class Task {
@@ -51,8 +73,5 @@ class Task {
 
 std::unique_ptr<Task> make_task(TaskSite site);
 std::unique_ptr<Task> make_strided_task(TaskSite site);
-
-/// Whether an accumulation just reduces consecutive runs of elements, and so needs no totals.
-bool reduces_runs(const Node& node);
 
 }  // namespace variate::cpu

@@ -2,6 +2,8 @@
 
 #include <unordered_map>
 
+#include "variate/core/storage.h"
+#include "variate/executor/cpu/walk.h"
 #include "variate/executor/row_split.h"
 #include "variate/ops/draw_op.h"
 #include "variate/ops/kinds.h"
@@ -60,6 +62,21 @@ std::int64_t peak_row_bytes(const Step& step, const Plan& plan) {
   return peak + lasting;
 }
 
+/// The fewest of the loop's rows that a member works well on.
+std::int64_t preferred_rows(const Node& node, const Step& step, const Plan& plan) {
+  const auto in_loop_rows = [&](std::int64_t own_rows) {
+    return own_rows / std::max<std::int64_t>(1, in_row(splittable_dims(node), step, plan));
+  };
+  if (node.op.kind == Kind::rows)
+    return in_loop_rows(static_cast<const RowsOp&>(node.op).preferred_rows(arg_types(node), node.attrs));
+  if (node.op.kind != Kind::read || node.args[0].shape().size() <= max_row_elements) return 1;
+  // A transposition uses whole cache lines only if it makes several lines of its result at a time.
+  const Walk walk(node, {});
+  const std::int64_t elements = walk.dims.back() * (cache_line / lane_bytes(node));
+  const bool transposes = walk.strides.row == 1 && walk.strides.column > 1;
+  return transposes && elements <= 2 * max_row_elements ? in_loop_rows(elements) : 1;
+}
+
 /// Roughly, at the largest sizes of the plan.
 double estimate_nanoseconds(const Step& step, const Plan& plan) {
   constexpr double nanoseconds_per_byte = 0.012;
@@ -81,11 +98,7 @@ std::int64_t choose_block_rows(const Step& step, const Plan& plan) {
   for (const Member& member : step.members) {
     const Node& node = *plan.values[member.value].node.node();
     widest = std::max(widest, in_row(visited_shape(node), step, plan));
-    if (node.op.kind != Kind::rows) continue;
-    const std::int64_t wanted =
-        static_cast<const RowsOp&>(node.op).preferred_rows(arg_types(node), node.attrs);
-    preferred =
-        std::max(preferred, wanted / std::max<std::int64_t>(1, in_row(splittable_dims(node), step, plan)));
+    preferred = std::max(preferred, preferred_rows(node, step, plan));
   }
   std::int64_t rows =
       std::max({block_bytes / peak_row_bytes(step, plan), divide_up(min_block_elements, widest), preferred});
@@ -97,10 +110,12 @@ std::int64_t choose_block_rows(const Step& step, const Plan& plan) {
 
 std::int64_t choose_chunk_limit(const Step& step, const Plan& plan, std::int64_t block_rows,
                                 std::int64_t totals_bytes) {
-  // Each chunk's totals must be cleared and merged, which should stay a small part of the time.
-  const double time_per_chunk = std::max(chunk_nanoseconds, static_cast<double>(totals_bytes) / 2);
-  const double worthwhile = std::min<double>(max_chunks, estimate_nanoseconds(step, plan) / time_per_chunk);
-  if (worthwhile < min_chunks) return 1;
+  // Each chunk's totals must be cleared, and merged on one thread, which should stay a small part of the
+  // time.
+  const double time = estimate_nanoseconds(step, plan), merge_time = static_cast<double>(totals_bytes) / 8;
+  if (time < min_chunks * std::max(chunk_nanoseconds, 4 * merge_time)) return 1;
+  const double worthwhile =
+      std::clamp<double>(time / std::max(chunk_nanoseconds, 16 * merge_time), min_chunks, max_chunks);
   const std::int64_t blocks = divide_up(plan.sizes.bound(step.rows), block_rows);
   const std::int64_t affordable = max_totals_bytes / std::max<std::int64_t>(1, totals_bytes);
   return std::max<std::int64_t>(1, std::min({static_cast<std::int64_t>(worthwhile), blocks, affordable}));

@@ -10,6 +10,7 @@ Instruction::Kernel function_kernel(const char* op, DType lane, unsigned uniform
 Instruction::Kernel pair_kernel(const OpPair& ops, DType lane, unsigned uniform);
 DrawKernel draw_kernel(const char* op, DType dtype);
 TileKernel read_kernel(DType dtype);
-ReductionKernels reduction_kernels(Combine combine, DType dtype);
+ReductionKernels reduction_kernels(Combine combine, DType dtype, bool wide);
+extern const variate::kernels::Products products;
 
 }  // namespace variate::cpu::VARIATE_ISA

@@ -20,6 +20,7 @@ constinit const Kernels kernels{VARIATE_NAME_OF(VARIATE_ISA),
                                 pair_kernel,
                                 draw_kernel,
                                 read_kernel,
-                                reduction_kernels};
+                                reduction_kernels,
+                                &products};
 
 }  // namespace variate::cpu::VARIATE_ISA

@@ -1,5 +1,6 @@
 #include "variate/executor/cpu/simd/entry_points.h"
 #include "variate/executor/cpu/simd/indexed.h"
+#include "variate/executor/cpu/simd/squares.h"
 
 namespace variate::cpu::VARIATE_ISA {
 namespace {
@@ -47,6 +48,25 @@ VARIATE_INLINE void copy_short_rows(T* out, const T* in, const Strides strides, 
   });
 }
 
+/// Goes square by square. The last of a row or a column overlaps the one before.
+template <class T>
+VARIATE_INLINE void copy_transposed(T* out, const T* in, std::int64_t stride, std::int64_t rows,
+                                    std::int64_t columns) {
+  constexpr int size = Pack<T>::size;
+  for (std::int64_t next_column = 0; next_column < columns; next_column += size) {
+    const std::int64_t column = next_column + size <= columns ? next_column : columns - size;
+    for (std::int64_t next_row = 0; next_row < rows; next_row += size) {
+      const std::int64_t row = next_row + size <= rows ? next_row : rows - size;
+      Pack<T> square[size];
+#pragma GCC unroll 16
+      for (int i = 0; i < size; ++i) square[i] = Pack<T>::load(in + (column + i) * stride + row);
+      transpose(square);
+#pragma GCC unroll 16
+      for (int i = 0; i < size; ++i) square[i].store(out + (row + i) * columns + column);
+    }
+  }
+}
+
 template <class T>
 __attribute__((flatten)) std::int64_t read(const Strides& given, std::byte* dense, std::byte* strided,
                                            const std::int64_t* index, std::int64_t rows,
@@ -59,6 +79,12 @@ __attribute__((flatten)) std::int64_t read(const Strides& given, std::byte* dens
                             [&](auto at, auto partner) { out[at] = in[partner]; });
   using Word = std::conditional_t<std::is_same_v<T, bool>, unsigned char, T>;
   constexpr std::int64_t lanes = register_bytes / sizeof(T);
+  if constexpr (std::is_floating_point_v<T>) {
+    if (strides.row == 1 && strides.column > 1 && rows >= lanes && columns >= lanes && columns > 4) {
+      copy_transposed(out, in, strides.column, rows, columns);
+      return no_fault;
+    }
+  }
   if (strides.column == 0) {
     // Each row's last store runs over into the next row, which then overwrites it.
     for (std::int64_t row = 0; row < rows; ++row, out += columns) {
@@ -71,6 +97,11 @@ __attribute__((flatten)) std::int64_t read(const Strides& given, std::byte* dens
       for (std::int64_t i = 0; i + lanes < columns; i += lanes) std::memcpy(out + i, in + i, register_bytes);
       std::memcpy(out + columns - lanes, in + columns - lanes, register_bytes);
     }
+  } else if (strides.column == 1 && strides.row >= columns && rows > lanes) {
+    // Each store runs over into the next row. The last rows are copied exactly, so no load leaves the tensor.
+    for (const T* end = out + (rows - lanes) * columns; out < end; out += columns, in += strides.row)
+      std::memcpy(out, in, register_bytes);
+    copy_short_rows(out, in, strides, lanes, columns);
   } else if (rows > columns) {
     copy_short_rows(out, in, strides, rows, columns);
   } else {

@@ -1,22 +1,22 @@
 #include "variate/executor/cpu/simd/entry_points.h"
 #include "variate/executor/cpu/simd/indexed.h"
 #include "variate/executor/cpu/simd/lanes.h"
+#include "variate/executor/cpu/simd/squares.h"
 
 namespace variate::cpu::VARIATE_ISA {
 namespace {
 
-template <Combine How, class T>
+template <Combine How, class T, class Total = T>
 struct Reduction {
   static constexpr bool is_real = std::is_floating_point_v<T>;
-  using Wide = std::conditional_t<is_real, double, T>;
   /// A product in float32 could overflow on the way, so it stays wide and scalar.
   static constexpr bool uses_packs = is_real && How != Combine::prod;
-  static constexpr Wide highest = is_real ? Wide(math::infinity) : Wide(INT64_MAX);
-  static constexpr Wide lowest = is_real ? -highest : Wide(INT64_MIN);
-  static constexpr Wide identity = How == Combine::sum    ? 0
-                                   : How == Combine::prod ? 1
-                                   : How == Combine::max  ? lowest
-                                                          : highest;
+  static constexpr Total highest = is_real ? Total(math::infinity) : Total(INT64_MAX);
+  static constexpr Total lowest = is_real ? -highest : Total(INT64_MIN);
+  static constexpr Total identity = How == Combine::sum    ? 0
+                                    : How == Combine::prod ? 1
+                                    : How == Combine::max  ? lowest
+                                                           : highest;
 
   /// The most packs that are combined in their own precision before they join a wide total.
   static constexpr std::int64_t max_run = 64;
@@ -55,12 +55,12 @@ struct Reduction {
       const PackMask<T> in_last = first_lanes<T>(columns - full * P::size);
       for (std::int64_t row = 0; columns > 2 && row < rows; ++row, in += columns) {
         const P last = select(in_last, P::load(in + full * P::size), P(T(identity)));
-        const auto folded = [&](P start, std::int64_t first) -> Wide {
+        const auto folded = [&](P start, std::int64_t first) -> Total {
           const P part =
               combine_packs(start, in + first * P::size, math::min(max_run, full - first), P::size);
           return fold(part, [](P a, P b) { return combine(a, b); });
         };
-        Wide total = folded(last, 0);
+        Total total = folded(last, 0);
         for (std::int64_t first = max_run; first < full; first += max_run)
           total = combine(total, folded(P(T(identity)), first));
         emit(row, total);
@@ -68,26 +68,9 @@ struct Reduction {
       if (columns > 2) return;
     }
     for (std::int64_t row = 0; row < rows; ++row, in += columns) {
-      Wide total = in[0];
-      for (std::int64_t i = 1; i < columns; ++i) total = combine<Wide>(total, in[i]);
+      Total total = in[0];
+      for (std::int64_t i = 1; i < columns; ++i) total = combine<Total>(total, in[i]);
       emit(row, total);
-    }
-  }
-
-  /// Lane i of the result combines the lanes of `packs[i]`: fewer shuffles than folding each pack alone.
-  template <int Distance, class P, int... Lane>
-  VARIATE_INLINE static P fold_each(P* packs, std::integer_sequence<int, Lane...> lanes) {
-    if constexpr (Distance == 0) {
-      return packs[0];
-    } else {
-#pragma GCC unroll 8
-      for (int i = 0; i < Distance; ++i) {
-        const auto a = packs[i].lanes, b = packs[i + Distance].lanes;
-        packs[i] = combine(
-            P(__builtin_shufflevector(a, b, (Lane & Distance ? Lane + P::size - Distance : Lane)...)),
-            P(__builtin_shufflevector(a, b, (Lane & Distance ? Lane + P::size : Lane + Distance)...)));
-      }
-      return fold_each<Distance / 2>(packs, lanes);
     }
   }
 
@@ -95,7 +78,7 @@ struct Reduction {
   template <int... Lane>
   VARIATE_INLINE static std::int64_t across_short(T* out, const T* in, std::int64_t rows,
                                                   std::int64_t columns,
-                                                  std::integer_sequence<int, Lane...> lanes) {
+                                                  std::integer_sequence<int, Lane...> /*lanes*/) {
     using P = Pack<T>;
     const std::int64_t last = (columns - 1) / P::size * P::size;
     const PackMask<T> in_last = first_lanes<T>(columns - last);
@@ -104,22 +87,22 @@ struct Reduction {
       P packs[] = {select(in_last, P::load(in + Lane * columns + last), P(T(identity)))...};
       for (std::int64_t i = 0; i < last; i += P::size)
         ((packs[Lane] = combine(packs[Lane], P::load(in + Lane * columns + i))), ...);
-      fold_each<P::size / 2>(packs, lanes).store(out + row);
+      fold_each(packs, [](P a, P b) { return combine(a, b); }).store(out + row);
     }
     return row;
   }
 
   /// Combines all dense rows into one row of totals.
-  VARIATE_INLINE static void down(Wide* totals, const T* in, std::int64_t rows, std::int64_t columns) {
+  VARIATE_INLINE static void down(Total* totals, const T* in, std::int64_t rows, std::int64_t columns) {
     using P = Pack<T>;
     for (std::int64_t first = 0; first < columns; first += P::size) {
       T part[P::size];
       combine_packs(P(T(identity)), in + first, rows, columns).store(part);
       if (first + P::size <= columns) {
 #pragma omp simd
-        for (int i = 0; i < P::size; ++i) totals[first + i] = combine<Wide>(totals[first + i], part[i]);
+        for (int i = 0; i < P::size; ++i) totals[first + i] = combine<Total>(totals[first + i], part[i]);
       } else {
-        for (std::int64_t i = first; i < columns; ++i) totals[i] = combine<Wide>(totals[i], part[i - first]);
+        for (std::int64_t i = first; i < columns; ++i) totals[i] = combine<Total>(totals[i], part[i - first]);
       }
     }
   }
@@ -128,15 +111,15 @@ struct Reduction {
                                  const std::int64_t* index, std::int64_t rows, std::int64_t columns) {
     const Strides strides = given;
     const T* in = reinterpret_cast<const T*>(dense);
-    Wide* totals = reinterpret_cast<Wide*>(strided);
-    const auto add_to = [&](std::int64_t partner, Wide value) {
+    Total* totals = reinterpret_cast<Total*>(strided);
+    const auto add_to = [&](std::int64_t partner, Total value) {
       totals[partner] = combine(totals[partner], value);
     };
     if (index != nullptr)
       return for_each_indexed(strides, index, rows, columns,
                               [&](auto at, auto partner) { add_to(partner, in[at]); });
     if (strides.column == 0) {
-      across(in, rows, columns, [&](std::int64_t row, Wide total) { add_to(row * strides.row, total); });
+      across(in, rows, columns, [&](std::int64_t row, Total total) { add_to(row * strides.row, total); });
       return no_fault;
     }
     if constexpr (uses_packs) {
@@ -146,11 +129,20 @@ struct Reduction {
         return no_fault;
       }
     }
+    if (columns < 8 && rows > columns) {
+      for (std::int64_t i = 0; i < columns; ++i) {
+#pragma GCC unroll 4
+        for (std::int64_t row = 0; row < rows; ++row)
+          add_to(row * strides.row + i * strides.column, in[row * columns + i]);
+      }
+      return no_fault;
+    }
     for (std::int64_t row = 0; row < rows; ++row, in += columns, totals += strides.row) {
       if (strides.column == 1) {
 #pragma omp simd
         for (std::int64_t i = 0; i < columns; ++i) add_to(i, in[i]);
       } else {
+#pragma GCC unroll 4
         for (std::int64_t i = 0; i < columns; ++i) add_to(i * strides.column, in[i]);
       }
     }
@@ -159,26 +151,25 @@ struct Reduction {
 
   static void start(std::byte* totals, std::int64_t count) {
 #pragma omp simd
-    for (std::int64_t i = 0; i < count; ++i) reinterpret_cast<Wide*>(totals)[i] = identity;
+    for (std::int64_t i = 0; i < count; ++i) reinterpret_cast<Total*>(totals)[i] = identity;
   }
   static void merge(std::byte* totals, const std::byte* more, std::int64_t count) {
-    Wide* into = reinterpret_cast<Wide*>(totals);
+    Total* into = reinterpret_cast<Total*>(totals);
 #pragma omp simd
     for (std::int64_t i = 0; i < count; ++i)
-      into[i] = combine(into[i], reinterpret_cast<const Wide*>(more)[i]);
+      into[i] = combine(into[i], reinterpret_cast<const Total*>(more)[i]);
   }
   static void finish(std::byte* out, const std::byte* totals, std::int64_t count) {
 #pragma omp simd
     for (std::int64_t i = 0; i < count; ++i)
-      reinterpret_cast<T*>(out)[i] = static_cast<T>(reinterpret_cast<const Wide*>(totals)[i]);
+      reinterpret_cast<T*>(out)[i] = static_cast<T>(reinterpret_cast<const Total*>(totals)[i]);
   }
   static void reduce_rows(std::byte* result, const std::byte* dense, std::int64_t rows,
                           std::int64_t columns) {
     T* out = reinterpret_cast<T*>(result);
     const T* in = reinterpret_cast<const T*>(dense);
     std::int64_t done = 0;
-    if constexpr (uses_packs)
-      done = across_short(out, in, rows, columns, std::make_integer_sequence<int, Pack<T>::size>());
+    if constexpr (uses_packs) done = across_short(out, in, rows, columns, LaneNumbers<T>());
     across(in + done * columns, rows - done, columns,
            [&](std::int64_t row, auto total) { out[done + row] = static_cast<T>(total); });
   }
@@ -187,19 +178,20 @@ struct Reduction {
 };
 
 template <Combine How>
-ReductionKernels kernels_for(DType dtype) {
-  if (dtype == DType::float32) return Reduction<How, float>::kernels;
+ReductionKernels kernels_for(DType dtype, bool wide) {
+  if (dtype == DType::float32)
+    return wide ? Reduction<How, float, double>::kernels : Reduction<How, float>::kernels;
   return dtype == DType::float64 ? Reduction<How, double>::kernels : Reduction<How, std::int64_t>::kernels;
 }
 
 }  // namespace
 
-ReductionKernels reduction_kernels(Combine combine, DType dtype) {
+ReductionKernels reduction_kernels(Combine combine, DType dtype, bool wide) {
   switch (combine) {
-    case Combine::sum: return kernels_for<Combine::sum>(dtype);
-    case Combine::prod: return kernels_for<Combine::prod>(dtype);
-    case Combine::max: return kernels_for<Combine::max>(dtype);
-    default: return kernels_for<Combine::min>(dtype);
+    case Combine::sum: return kernels_for<Combine::sum>(dtype, wide);
+    case Combine::prod: return kernels_for<Combine::prod>(dtype, wide);
+    case Combine::max: return kernels_for<Combine::max>(dtype, wide);
+    default: return kernels_for<Combine::min>(dtype, wide);
   }
 }
 

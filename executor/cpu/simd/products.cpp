@@ -1,0 +1,257 @@
+// Matrix products. A tile of the result stays in registers while its sums run: each step multiplies a row of
+// a narrow panel of y by one number from each of a few rows of x.
+
+#include "variate/executor/cpu/simd/entry_points.h"
+#include "variate/executor/cpu/simd/product_piece.h"
+
+namespace variate::cpu::VARIATE_ISA {
+namespace {
+
+/// A panel of this depth fills half the first-level cache, and a strip of x this high fits in the second.
+constexpr std::int64_t panel_depth = 256, strip_rows = 128;
+constexpr int panel_packs = 2;
+
+VARIATE_INLINE std::int64_t smaller(std::int64_t a, std::int64_t b) { return a < b ? a : b; }
+
+/// `x` starts at row i, and `panel` at column j.
+template <int Rows, int Packs, class T>
+VARIATE_INLINE void multiply_tile(const Piece<T>& piece, const MatrixView<const T>& x,
+                                  const MatrixView<const T>& panel, std::int64_t i, std::int64_t j) {
+  using P = Pack<T>;
+  P sums[Rows][Packs];
+#pragma GCC unroll 16
+  for (int at = 0; at < Rows * Packs; ++at) sums[at / Packs][at % Packs] = T(0);
+  const T *left = x.data, *right = panel.data;
+#pragma GCC unroll 2
+  for (std::int64_t terms = x.columns; terms > 0; --terms, left += x.across, right += panel.down) {
+#pragma GCC unroll 16
+    for (int at = 0; at < Rows * Packs; ++at) {
+      P& sum = sums[at / Packs][at % Packs];
+      sum = fma(P(left[at / Packs * x.down]), P::load(right + at % Packs * P::size), sum);
+    }
+  }
+  piece.write(sums, i, j);
+}
+
+template <int Packs, class T>
+__attribute__((noinline, flatten)) void multiply_panel(const Piece<T>& piece, MatrixView<const T> x,
+                                                       const MatrixView<const T> panel, std::int64_t i,
+                                                       std::int64_t j) {
+  const auto take = [&]<int Rows>(std::integral_constant<int, Rows>) {
+    // Fewer than eight sums cannot hide the latency, so eight rows go as two fours and not as six and two.
+    for (; x.rows >= Rows && !(Rows == 6 && x.rows == 8); x.rows -= Rows, x.data += Rows * x.down, i += Rows)
+      multiply_tile<Rows, Packs>(piece, x, panel, i, j);
+  };
+  take(std::integral_constant < int, Packs == 1 ? 8 : 6 > ());
+  take(std::integral_constant<int, 4>());
+  take(std::integral_constant<int, 1>());
+}
+
+/// Copies y to rows of whole packs that lie `step` apart.
+template <class T>
+__attribute__((noinline)) MatrixView<const T> packed(const MatrixView<const T> y, T* to, std::int64_t step) {
+  using P = Pack<T>;
+  if (y.across == 1) {
+    const std::int64_t last = (y.columns - 1) / P::size * P::size;
+    const PartialLoad<T> load_last(y.columns - last);
+    for (std::int64_t l = 0; l < y.rows; ++l) {
+      const T* row = y.data + l * y.down;
+      for (std::int64_t j = 0; j < last; j += P::size) P::load(row + j).store(to + l * step + j);
+      load_last(row + last).store(to + l * step + last);
+    }
+    return {to, y.rows, y.columns, step, 1};
+  }
+  for (std::int64_t j = 0; j < y.columns; j += P::size) {
+    for (std::int64_t l = 0; l < y.rows; l += P::size) {
+      const PartialLoad<T> load(y.rows - l);
+      P square[P::size];
+#pragma GCC unroll 16
+      for (int at = 0; at < P::size; ++at) square[at] = load(&y(l, smaller(j + at, y.columns - 1)));
+      transpose(square);
+#pragma GCC unroll 16
+      for (int at = 0; at < P::size; ++at) square[at].store(to + (l + at) * step + j);
+    }
+  }
+  return {to, y.rows, y.columns, step, 1};
+}
+
+/// Whether the rows lie so far apart that a column of them would crowd into a few sets of the cache.
+template <class T>
+VARIATE_INLINE bool is_sprawling(const MatrixView<const T>& x) {
+  return x.down * sizeof(T) > 256 && x.rows > 16;
+}
+
+/// `strip` is x from row i on.
+template <class T>
+void multiply_strip(const Piece<T>& piece, const MatrixView<const T>& strip, std::int64_t i) {
+  constexpr std::int64_t lanes = Pack<T>::size, width = panel_packs * lanes;
+  alignas(Pack<T>) T copy[panel_depth * width];
+  for (std::int64_t j = 0; j < piece.y.columns; j += width) {
+    MatrixView<const T> panel = piece.y.block(0, j, piece.depth(), smaller(width, piece.y.columns - j));
+    if (panel.across != 1 || panel.columns % lanes != 0 || (strip.rows > 16 && is_sprawling(panel)))
+      panel = packed(panel, copy, width);
+    (panel.columns > lanes ? multiply_panel<panel_packs, T> : multiply_panel<1, T>)(piece, strip, panel, i,
+                                                                                    j);
+  }
+}
+
+template <class T, class F>
+VARIATE_INLINE void for_each_strip(const Piece<T>& whole, std::int64_t depth, F f) {
+  whole.for_each_slice(depth, [&](const Piece<T>& piece) {
+    for (std::int64_t i = 0; i < piece.x.rows; i += strip_rows)
+      f(piece, piece.x.block(i, 0, smaller(strip_rows, piece.x.rows - i), piece.depth()), i);
+  });
+}
+
+/// For a large x that is stored by columns. Only this case needs much of the stack.
+template <class T>
+__attribute__((noinline)) void multiply_copied_strips(const Piece<T>& whole) {
+  constexpr std::int64_t depth = panel_depth / 2, step = strip_rows + 64 / sizeof(T);
+  alignas(Pack<T>) T copy[depth * step];
+  for_each_strip(whole, depth, [&](const Piece<T>& piece, const MatrixView<const T>& strip, std::int64_t i) {
+    multiply_strip(piece, packed(strip.transposed(), copy, step).transposed(), i);
+  });
+}
+
+/// A row times a matrix that is stored by columns: as many dot products at a time as a pack has lanes.
+template <class T, int... Lane>
+__attribute__((flatten)) void dot_columns(const Piece<T>& piece,
+                                          std::integer_sequence<int, Lane...> /*lanes*/) {
+  using P = Pack<T>;
+  const MatrixView<const T> y = piece.y;
+  const T* x = piece.x.data;
+  const std::int64_t whole = y.rows / P::size * P::size;
+  const PartialLoad<T> load_rest(y.rows - whole);
+  for (std::int64_t j = 0; j < y.columns; j += P::size) {
+    const T* const columns[] = {y.data + smaller(j + Lane, y.columns - 1) * y.across...};
+    P sums[] = {P(T(0 * Lane))...};
+    for (std::int64_t l = 0; l < whole; l += P::size)
+      ((sums[Lane] = fma(P::load(x + l), P::load(columns[Lane] + l), sums[Lane])), ...);
+    if (whole < y.rows) {
+      const P rest = load_rest(x + whole);
+      ((sums[Lane] = fma(rest, load_rest(columns[Lane] + whole), sums[Lane])), ...);
+    }
+    piece.template write<1, 1>({{fold_each(sums, [](P a, P b) { return a + b; })}}, 0, j);
+  }
+}
+
+/// A row times a matrix that is stored by rows, from column j on. Neighbouring rows add to separate sums.
+template <int Packs, class T, class Load>
+VARIATE_INLINE void weigh_rows(const Piece<T>& piece, std::int64_t j, Load load) {
+  using P = Pack<T>;
+  constexpr int chains = Packs == 1 ? 4 : 2;
+  const MatrixView<const T> x = piece.x, y = piece.y;
+  P sums[chains][1][Packs];
+#pragma GCC unroll 8
+  for (int at = 0; at < chains * Packs; ++at) sums[at / Packs][0][at % Packs] = T(0);
+  const auto add_row = [&](P* to, std::int64_t l) {
+#pragma GCC unroll 4
+    for (int at = 0; at < Packs; ++at)
+      to[at] = fma(P(x(0, l)), load(y.data + l * y.down + j + at * P::size), to[at]);
+  };
+  std::int64_t l = 0;
+  for (; l + chains <= y.rows; l += chains) {
+#pragma GCC unroll 4
+    for (int chain = 0; chain < chains; ++chain) add_row(sums[chain][0], l + chain);
+  }
+  for (; l < y.rows; ++l) add_row(sums[0][0], l);
+#pragma GCC unroll 8
+  for (int at = Packs; at < chains * Packs; ++at) sums[0][0][at % Packs] += sums[at / Packs][0][at % Packs];
+  piece.write(sums[0], 0, j);
+}
+
+template <class T>
+__attribute__((flatten)) void weigh_rows(const Piece<T>& piece) {
+  constexpr std::int64_t lanes = Pack<T>::size;
+  const std::int64_t columns = piece.y.columns;
+  const auto load = [](const T* from) { return Pack<T>::load(from); };
+  std::int64_t j = 0;
+  for (; j + 4 * lanes <= columns; j += 4 * lanes) weigh_rows<4>(piece, j, load);
+  for (; j + lanes <= columns; j += lanes) weigh_rows<1>(piece, j, load);
+  if (j < columns) weigh_rows<1>(piece, j, PartialLoad<T>(columns - j));
+}
+
+template <class T>
+void multiply(Piece<T> piece) {
+  MatrixView<const T>&x = piece.x, &y = piece.y;
+  if (y.columns == 1 && piece.out_step == 1) {
+    const MatrixView<const T> row = y.transposed();
+    y = x.transposed();
+    x = row;
+  }
+  if (x.rows == 1 && x.across == 1 && y.down == 1) {
+    piece.for_each_slice(128 * Pack<T>::size,
+                         [](const Piece<T>& slice) { dot_columns(slice, LaneNumbers<T>()); });
+  } else if (x.rows == 1 && y.across == 1) {
+    piece.for_each_slice(is_sprawling(y) ? 32 : 128, [](const Piece<T>& slice) { weigh_rows(slice); });
+  } else if (is_sprawling(x.transposed()) && y.columns > 2 * panel_packs * Pack<T>::size) {
+    multiply_copied_strips(piece);
+  } else {
+    for_each_strip(piece, panel_depth, multiply_strip<T>);
+  }
+}
+
+constexpr int tiny = 4;
+
+/// With its size known, a tiny y stays in registers. Returns NaN if any entry of the result is.
+template <int Depth, int Width, class T>
+T multiply_tiny(T* out, const Product<T>& product, std::int64_t count, std::int64_t y_step) {
+  MatrixView<const T> x = product.x, y = product.y;
+  T probe = 0;
+  for (; count > 0; --count, x.data += x.rows * Depth, y.data += y_step) {
+    T right[Depth][Width], total = 0;
+#pragma GCC unroll 16
+    for (int at = 0; at < Depth * Width; ++at) right[at / Width][at % Width] = y(at / Width, at % Width);
+    for (std::int64_t i = 0; i < x.rows; ++i, out += Width) {
+      T row[Width] = {};
+#pragma GCC unroll 16
+      for (int at = 0; at < Depth * Width; ++at)
+        row[at % Width] += x(i, at / Width) * right[at / Width][at % Width];
+#pragma GCC unroll 4
+      for (int j = 0; j < Width; ++j) total += out[j] = row[j];
+    }
+    probe += total;
+  }
+  return probe;
+}
+
+template <class T, int... Size>
+auto tiny_kernel(std::int64_t depth, std::int64_t width, std::integer_sequence<int, Size...> /*sizes*/) {
+  static constexpr decltype(&multiply_tiny<2, 1, T>) by_size[] = {
+      multiply_tiny<Size / tiny + 2, Size % tiny + 1, T>...};
+  return by_size[(depth - 2) * tiny + width - 1];
+}
+
+template <class T>
+void multiply_batch(T* out, const Product<T>& product, std::int64_t count, bool shares_y) {
+  const std::int64_t m = product.x.rows, k = product.x.columns, n = product.y.columns;
+  const std::int64_t y_step = shares_y ? 0 : k * n;
+  if (k >= 2 && k <= tiny && n >= 1 && n <= tiny && m <= 2 * tiny) {
+    const auto kernel = tiny_kernel<T>(k, n, std::make_integer_sequence<int, (tiny - 1) * tiny>());
+    if (!__builtin_isnan(kernel(out, product, count, y_step)) || !product.strong) return;
+  }
+  Piece<T> piece{product, Write::set, out, nullptr, n};
+  for (; count > 0; --count, piece.out += m * n, piece.x.data += m * k, piece.y.data += y_step)
+    multiply(piece);
+}
+
+template <class T>
+void subtract(const MatrixView<T>& out, const Product<T>& product) {
+  const Product<T> transposed{product.y.transposed(), product.x.transposed(), product.strong};
+  const bool by_rows = out.across == 1;
+  multiply<T>(
+      {by_rows ? product : transposed, Write::subtract, out.data, nullptr, by_rows ? out.down : out.across});
+}
+
+template <class T>
+void add_to_totals(double* totals, const Product<T>& product) {
+  multiply<T>({product, Write::add_to_totals, nullptr, totals, product.y.columns});
+}
+
+}  // namespace
+
+constinit const variate::kernels::Products products{
+    {multiply_batch<float>, subtract<float>, add_to_totals<float>},
+    {multiply_batch<double>, subtract<double>, add_to_totals<double>}};
+
+}  // namespace variate::cpu::VARIATE_ISA
