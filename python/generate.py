@@ -137,22 +137,24 @@ def class_modules(core: Any) -> Iterator[tuple[str, list[str]]]:
     def imports(module: str, name: str) -> str:
         return f"from variate.distribution.{module} import {name} as {name}\n"
 
-    def classes(entries: list[Any], module: str, base: str) -> list[str]:
-        return [imports("_part", "Parameter"), imports(module, base), *(class_source(e, base) for e in entries)]
-
-    transforms = [entry.name for entry in core.transforms()]
-    yield "distribution/transform.py", [
-        exports(["Transform", *transforms]), *classes(core.transforms(), "_transform", "Transform"),
+    families, transforms = ([entry.name for entry in entries] for entries in (core.families(), core.transforms()))
+    yield "distribution/_registered.py", [
+        imports("_part", "Parameter"), imports("distribution", "Distribution"), imports("_transform", "Transform"),
+        *(class_source(entry, "Distribution") for entry in core.families()),
+        *(class_source(entry, "Transform") for entry in core.transforms()),
     ]  # fmt: skip
-    yield "distribution/_registered.py", classes(core.families(), "distribution", "Distribution")
 
-    # As in Paddle, each family can be imported from a module of its own.
     extended = definitions((SOURCES / "distribution/_extended.py").read_text())
-    homes = {entry.name: "_extended" if entry.name in extended else "_registered" for entry in core.families()}
-    modules = {name: re.sub(r"(?<=.)(?=[A-Z][a-z])", "_", name).lower() for name in homes} | MODULE_NAMES
+    homes = {name: "_extended" if name in extended else "_registered" for name in families + transforms}
+    yield "distribution/transform.py", [
+        exports(["Transform", *transforms]), imports("_transform", "Transform"), imports("_transform", "Type"),
+        *(imports(homes[name], name) for name in transforms),
+    ]  # fmt: skip
+    # As in Paddle, each family can be imported from a module of its own.
+    modules = {name: re.sub(r"(?<=.)(?=[A-Z][a-z])", "_", name).lower() for name in families} | MODULE_NAMES
     for name, module in modules.items():
         yield f"distribution/{module}.py", [imports(homes[name], name)]
-    yield "distribution/_families.py", [exports(list(homes)), *(imports(modules[name], name) for name in homes)]
+    yield "distribution/_families.py", [exports(families), *(imports(modules[name], name) for name in families)]
 
 
 def main(package: Path) -> None:

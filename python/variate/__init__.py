@@ -32,4 +32,4 @@ bool = _np.dtype("bool")
 finfo = _np.finfo
 iinfo = _np.iinfo
 pi, e, inf, nan, newaxis = _np.pi, _np.e, _np.inf, _np.nan, None
-fluid = base
+fluid = framework = base

@@ -21,6 +21,9 @@ _numbers = itertools.count()
 leaves: weakref.WeakValueDictionary[int, Tensor] = weakref.WeakValueDictionary()
 """The tensors that collect gradients in dynamic mode, by the numbers on their nodes."""
 
+named: weakref.WeakValueDictionary[str, Tensor] = weakref.WeakValueDictionary()
+"""The static tensors that have been given names, perhaps outside their programs' guards."""
+
 _UFUNC_OPS = {"less": "less_than", "greater": "greater_than", "power": "pow", "absolute": "abs"}
 
 
@@ -32,6 +35,12 @@ def _operator(op: str, reflected: bool = False) -> Callable[[Tensor, TensorLike]
         return function(other, self) if reflected else function(self, other)
 
     return apply
+
+
+def _as_arrays(value: Any) -> Any:
+    if type(value) in (list, tuple):
+        return type(value)(map(_as_arrays, value))
+    return value._array() if isinstance(value, Tensor) else value
 
 
 class Tensor(TensorMethods):
@@ -86,8 +95,8 @@ class Tensor(TensorMethods):
     @name.setter
     def name(self, name: str) -> None:
         self._name = name
-        if _core.is_static() or self._is_symbolic:
-            variate.static.default_main_program()._named[name] = self
+        if self._is_static and not self._node.input_name:
+            named[name] = variate.static.default_main_program()._named[name] = self
 
     def dim(self) -> int:
         return self.ndim
@@ -106,6 +115,10 @@ class Tensor(TensorMethods):
     @property
     def _is_symbolic(self) -> bool:
         return self._node.needs_a_run
+
+    @property
+    def _is_static(self) -> bool:
+        return _core.is_static() or self._is_symbolic
 
     def _array(self) -> Array:
         return self._node.array()
@@ -128,7 +141,10 @@ class Tensor(TensorMethods):
         op = getattr(variate, _UFUNC_OPS.get(ufunc.__name__, ufunc.__name__), None)
         if op and method == "__call__" and not options and (ufunc.nin == 2 or self._is_symbolic):
             return op(*inputs)
-        return getattr(ufunc, method)(*(x._array() if isinstance(x, Tensor) else x for x in inputs), **options)
+        return self.__array_function__(getattr(ufunc, method), (), inputs, options)
+
+    def __array_function__(self, function: Any, types: Any, args: Any, options: dict[str, Any]) -> Any:
+        return function(*_as_arrays(args), **{key: _as_arrays(value) for key, value in options.items()})
 
     def __bool__(self) -> bool:
         return bool(self._array())
@@ -158,7 +174,7 @@ class Tensor(TensorMethods):
 
     @property
     def stop_gradient(self) -> bool:
-        if _core.is_static() or self._is_symbolic:
+        if self._is_static:
             return self._stop_gradient
         return not _core.depends_on_a_leaf(self._node)
 
@@ -166,7 +182,7 @@ class Tensor(TensorMethods):
     def stop_gradient(self, stop: bool) -> None:
         if stop == self.stop_gradient:
             return
-        if _core.is_static() or self._is_symbolic:
+        if self._is_static:
             self._stop_gradient = stop
             self._node = variate.static.default_main_program()._stop(self, stop)
             Counts.changes += 1

@@ -1,4 +1,4 @@
-"""The parts of `paddle.base`, once `paddle.fluid`, that scripts use."""
+"""The parts of `paddle.base` (once `paddle.fluid`) and `paddle.framework` that scripts use."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,6 +6,8 @@ from types import SimpleNamespace
 
 from variate import _core
 from variate._core import CPUPlace as CPUPlace
+from variate._core import CUDAPlace as CUDAPlace
+from variate._parameter import ParamAttr as ParamAttr
 from variate.static import Executor as Executor
 from variate.static import Program as Program
 from variate.static import default_main_program as default_main_program

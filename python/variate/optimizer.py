@@ -25,9 +25,10 @@ class Optimizer:
         grad_clip: ClipGrad | None,
         *settings: float,
     ) -> None:
-        self._parameters = list(dict.fromkeys(() if parameters is None else parameters))
-        if not all(isinstance(each, Tensor) for each in self._parameters):
-            raise TypeError(f"{type(self).__name__}: 'parameters' must hold only tensors")
+        given = list(() if parameters is None else parameters)
+        if not all(isinstance(each, Tensor) for each in given):
+            raise TypeError(f"{type(self).__name__}: 'parameters' must hold only tensors; use an optimizer for each group")
+        self._parameters = list(dict.fromkeys(given))
         if not self._parameters and not _core.is_static():
             raise _core.Error(f"{type(self).__name__}: dynamic mode needs 'parameters'")
         clip = _core.Clip() if grad_clip is None else grad_clip._native

@@ -1,10 +1,11 @@
-"""The families to which Paddle gives more than the registry does."""
+"""The classes to which Paddle gives more than the registry does."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
 from variate import ops
+from variate._creation import zeros_like
 from variate._tensor import Tensor
 from variate.distribution import _registered
 from variate.distribution._part import Parameter
@@ -40,3 +41,15 @@ class Geometric(_registered.Geometric):
     def rsample(self, shape: ShapeLike = (), seed: int = 0) -> Tensor:
         """The same as `sample`: a count has no gradient."""
         return self.sample(shape, seed)
+
+
+class AbsTransform(_registered.AbsTransform):
+    """The inverse and its log-determinant are pairs: for the branch below 0, and the one above."""
+
+    def inverse(self, value: TensorLike) -> Any:
+        above = super().inverse(value)
+        return -above, above
+
+    def inverse_log_det_jacobian(self, value: TensorLike) -> Any:
+        zero = zeros_like(super().inverse(value))
+        return zero, zero

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import enum
 import weakref
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
@@ -9,6 +10,7 @@ from variate import _core
 from variate._methods import TransformMethods
 from variate._mode import Counts
 from variate._tensor import Tensor
+from variate.distribution import variable
 from variate.distribution._part import Part, common_dtype
 from variate.distribution.distribution import Distribution
 
@@ -19,6 +21,15 @@ if TYPE_CHECKING:
 _FORMULAS = ("forward", "inverse", "inverse_log_det_jacobian", "forward_log_det_jacobian")
 
 
+class Type(enum.Enum):
+    """What kind of function a subclass is. Only the first two have a Jacobian."""
+
+    BIJECTION = "bijection"
+    INJECTION = "injection"
+    SURJECTION = "surjection"
+    OTHER = "other"
+
+
 class Transform(Part, TransformMethods):
     """A function between tensors, with its inverse and Jacobian.
 
@@ -26,8 +37,9 @@ class Transform(Part, TransformMethods):
     `_inverse_log_det_jacobian`.
     """
 
-    event_rank: Any = 0
-    """How many of the last axes a subclass works on at once."""
+    _type = Type.INJECTION
+    _domain: Any = variable.real
+    """Its event rank is how many of the last axes a subclass works on at once."""
     direction: Any = 0
     """1 if a subclass increases and -1 if it decreases, which gives a transformed distribution its tails."""
 
@@ -60,7 +72,7 @@ class Transform(Part, TransformMethods):
             return self._builtin(dtype)
 
         def build() -> Any:
-            arguments = [*map(self._formula, _FORMULAS), self.event_rank, self.direction]
+            arguments = [*map(self._formula, _FORMULAS), self._domain.event_rank, self.direction]
             return _core.call("InlineTransform", arguments, {}, dtype)
 
         return self._cached(("inline", dtype), build)
@@ -70,8 +82,11 @@ class Transform(Part, TransformMethods):
 
     def _formula(self, method: str) -> Callable[[Tensor], Tensor] | None:
         name = self._own_name(method) or (method if self._entry else None)
-        if name is None and method.endswith("jacobian"):
-            return None
+        if method.endswith("jacobian"):
+            if self._type not in (Type.BIJECTION, Type.INJECTION):
+                name = None
+            elif name is None:
+                return None  # the library derives it
         # The collector could not see a cycle through the library's object.
         this, kind = weakref.proxy(self), type(self).__name__
 

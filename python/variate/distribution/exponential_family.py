@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from variate import _core, ops
-from variate._creation import zeros_like
+from variate._creation import as_tensor, zeros_like
 from variate._tensor import Tensor
 from variate.distribution.distribution import Distribution
 from variate.distribution.kl import register_kl
@@ -32,7 +32,8 @@ class ExponentialFamily(Distribution):
 
     def _tangent(self, at: Sequence[Tensor | float]) -> Tensor:
         """The plane that touches F at this distribution's θ, at another θ."""
-        zero = zeros_like(self._log_normalizer(*self._natural_parameters))
+        own = [as_tensor(each) for each in self._natural_parameters]
+        zero = zeros_like(self._log_normalizer(*own))
         rank = zero.ndim
 
         def plane(*natural: Tensor) -> Tensor:
@@ -43,8 +44,7 @@ class ExponentialFamily(Distribution):
             return height
 
         # Each member of the batch needs a θ of its own, or the slopes would add up.
-        events = [[None] * max(each.ndim - rank, 0) for each in self._natural_parameters]
-        return _core.traced(plane, [each + zero[(..., *event)] for each, event in zip(self._natural_parameters, events)])
+        return _core.traced(plane, [each + ops.unsqueeze(zero, list(range(rank, each.ndim))) for each in own])
 
     def entropy(self) -> Tensor:
         return self._tangent([0.0] * len(self._natural_parameters)) - self._mean_carrier_measure

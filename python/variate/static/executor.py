@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import threading
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
@@ -122,7 +123,17 @@ class Executor:
         fetches: list[Any] = []
         _add_nodes(fetches, program, () if fetch_list is None else fetch_list)
         feeds = feed if isinstance(feed, dict) else dict(feed or {})
-        arrays = self._seeded().run(program._native, feeds, fetches, (scope or _open.scope)._native, generator)
+        values = (scope or _open.scope)._native
+        try:
+            arrays = self._seeded().run(program._native, feeds, fetches, values, generator)
+        except _core.Error:
+            # Looking for these only now keeps the usual call cheap.
+            unknown = feeds.keys() - program._native.inputs().keys() - program._native.parameters().keys()
+            if not unknown:
+                raise
+            warnings.warn(f"the program has no input {', '.join(sorted(unknown))}; its feed is ignored", stacklevel=2)
+            feeds = {name: value for name, value in feeds.items() if name not in unknown}
+            arrays = self._native.run(program._native, feeds, fetches, values, generator)
         return arrays if return_numpy else [Tensor(array) for array in arrays]
 
     def close(self) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from variate import _core, ops
 from variate._parameter import Parameter
-from variate._tensor import Tensor
+from variate._tensor import Tensor, named
 from variate.autograd import as_list, weights_for
 
 if TYPE_CHECKING:
@@ -67,7 +67,12 @@ class Program:
         found = self._named.get(name)
         if found is not None:
             return found
-        found = self._native.value(name)
+        try:
+            found = self._native.value(name)
+        except _core.Error:
+            if name not in named:
+                raise
+            return named[name]
         is_parameter = found._node.input_name == name and name in self._native.parameters()
         return Parameter(found._node, name, self) if is_parameter else found
 
