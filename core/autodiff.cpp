@@ -1,75 +1,13 @@
 #include "variate/core/autodiff.h"
 
-#include <unordered_set>
-
 #include "variate/core/fail.h"
-#include "variate/core/graph.h"
 #include "variate/core/primitives.h"
 #include "variate/core/registry.h"
 #include "variate/core/subgraph.h"
+#include "variate/core/sweep.h"
 
 namespace variate {
 namespace {
-
-/// One reverse sweep from some targets to some sources.
-class Sweep {
- public:
-  Sweep(const Exprs& order, const Exprs& sources, const Exprs& targets, const Exprs& weights) {
-    for (const Expr& source : sources) active_.insert(source.node());
-    for (const Expr& value : order) {
-      if (carries_gradient(value) && any_of(wanted_args(value))) active_.insert(value.node());
-    }
-    for (std::size_t i = 0; i < targets.size(); ++i) {
-      if (active_.contains(targets[i].node())) receive(targets[i], 0, weights[i]);
-    }
-    for (auto value = order.rbegin(); value != order.rend(); ++value) propagate(*value);
-  }
-
-  /// Undefined if nothing came to it.
-  Expr gradient(const Expr& source) const {
-    const auto found = incoming_.find(source.node());
-    return found == incoming_.end() ? Expr() : found->second[0];
-  }
-
- private:
-  static bool carries_gradient(const Expr& value) {
-    return is_float(value.dtype()) || !value->results.empty();
-  }
-  static bool any_of(const std::vector<bool>& flags) {
-    return std::find(flags.begin(), flags.end(), true) != flags.end();
-  }
-
-  std::vector<bool> wanted_args(const Expr& value) const {
-    std::vector<bool> wanted(value->args.size());
-    for (std::size_t i = 0; i < wanted.size(); ++i) {
-      wanted[i] = active_.contains(value->args[i].node()) && value->op.differentiable(*value.node(), i);
-    }
-    return wanted;
-  }
-
-  void receive(const Expr& value, std::size_t result, const Expr& g) {
-    Exprs& totals = incoming_[value.node()];
-    totals.resize(std::max<std::size_t>(1, value->results.size()));
-    totals[result] = totals[result].defined() ? add(totals[result], g) : g;
-  }
-
-  void propagate(const Expr& value) {
-    const auto found = incoming_.find(value.node());
-    const std::vector<bool> wanted = wanted_args(value);
-    if (found == incoming_.end() || !any_of(wanted)) return;
-    const Exprs& incoming = found->second;
-    const OriginScope origin(value->origin);
-    if (value->op.kind == Kind::result)
-      return receive(value->args[0], value->attrs.integer("index"), incoming[0]);
-    const Exprs outgoing = value->op.grad({value, incoming, wanted});
-    for (std::size_t i = 0; i < outgoing.size(); ++i) {
-      if (wanted[i] && outgoing[i].defined()) receive(value->args[i], 0, outgoing[i]);
-    }
-  }
-
-  std::unordered_set<const Node*> active_;
-  NodeMap<Exprs> incoming_;
-};
 
 /// The arguments are the value, the inputs, then what the rule captured.
 struct CustomGradient : Op {
@@ -117,13 +55,12 @@ Exprs gradients(const Exprs& targets, const Exprs& wrt, const Exprs& weights) {
   // such an output gets a sweep to itself.
   Exprs plain;
   std::remove_copy_if(wrt.begin(), wrt.end(), std::back_inserter(plain), is_image);
-  const Exprs order = topological_order(targets);
-  const Sweep shared(order, plain, targets, weights);
+  const Exprs shared = pull_back(targets, weights, plain);
 
   Exprs slopes;
+  auto next_shared = shared.begin();
   for (const Expr& source : wrt) {
-    const Expr slope = is_image(source) ? Sweep(order, {source}, targets, weights).gradient(source)
-                                        : shared.gradient(source);
+    const Expr slope = is_image(source) ? pull_back(targets, weights, {source})[0] : *next_shared++;
     slopes.push_back(after(slope.defined() ? slope : full_like(source, 0), targets));
   }
   return slopes;

@@ -16,7 +16,7 @@ Exprs gradients(const Expr& target, const Exprs& wrt);
 /// its target's shape and dtype.
 Exprs gradients(const Exprs& targets, const Exprs& wrt, const Exprs& weights);
 
-/// Given the incoming gradient and the result, builds the gradient of each input.
+/// Given the incoming gradient and the result, builds the gradient of each input, which is linear in g.
 using GradientRule = std::function<Exprs(const Expr& g, const Expr& y)>;
 
 /// `value`, differentiated by `rule` with respect to `inputs`, in place of the way it was computed.

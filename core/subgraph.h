@@ -14,7 +14,11 @@ struct Subgraph {
 
   /// The results, built anew on `args`.
   Exprs operator()(const Exprs& args) const;
+  /// The same function, for arguments that are known to pass its checks or to lend only their shapes.
+  Subgraph without_checks() const;
 };
+
+Exprs placeholders(Types types);
 
 struct Traced {
   /// Its parameters are the declared ones, then one for each capture.

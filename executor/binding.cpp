@@ -4,15 +4,26 @@
 
 #include "variate/core/fail.h"
 #include "variate/core/graph.h"
+#include "variate/ops/fed_sizes.h"
 
 namespace variate {
 namespace {
 
 bool has_dtype(const Feed& feed, const Expr& input) {
-  return feed.is_literal || feed.value.dtype() == input.dtype();
+  return feed.is_literal || feed.value.dtype() == input.dtype() || is_size_input(input);
 }
 
-bool has_shape(const Feed& feed, const Expr& input) { return may_match(feed.value.shape(), input.shape()); }
+Shape shape_of(const Feed& feed, const Expr& input) {
+  if (!is_size_input(input)) return feed.value.shape();
+  return at_place("feed '" + feed.name + "'", [&] {
+    if (feed.on_device) fail("a size cannot be on a GPU");
+    return size_input_shape(feed.value);
+  });
+}
+
+bool has_shape(const Feed& feed, const Expr& input) {
+  return may_match(feed.value.shape(), input.shape()) || is_size_input(input);
+}
 
 void check_feed(const Feed& feed, const Expr& input) {
   if (!has_dtype(feed, input))
@@ -46,7 +57,7 @@ Exprs unfed_parameters(const Program& program, const Subgraph& graph) {
 std::string sized_feeds(const Feeds& feeds, const Exprs& inputs) {
   std::string text;
   for (std::size_t i = 0; i < feeds.size(); ++i) {
-    if (inputs[i].shape().is_static()) continue;
+    if (inputs[i].shape().is_static() || is_size_input(inputs[i])) continue;
     text += fmt::format("{}'{}' has shape {}", text.empty() ? " (feed " : ", ", feeds[i].name,
                         feeds[i].value.shape());
   }
@@ -97,7 +108,7 @@ PlanRequest::PlanRequest(const Program& program, const Feeds& feeds, const Exprs
   for (const Feed& feed : feeds) {
     graph.params.push_back(program.input(feed.name));
     check_feed(feed, graph.params.back());
-    input_shapes.push_back(feed.value.shape());
+    input_shapes.push_back(shape_of(feed, graph.params.back()));
   }
   for (const Expr& fetch : fetches) graph.results.push_back(program.updated(fetch));
   for (const Program::Named& update : program.updates()) graph.results.push_back(update.value);
@@ -135,7 +146,8 @@ bool ProgramBinding::fits(const Feeds& feeds) {
   const auto same = [](const Feed& feed, const Shape& shape) { return feed.value.shape() == shape; };
   if (std::equal(feeds.begin(), feeds.end(), shapes_.begin(), same)) return true;
   std::vector<Shape> shapes = shapes_;
-  for (std::size_t i = 0; i < feeds.size(); ++i) shapes[i] = feeds[i].value.shape();
+  for (std::size_t i = 0; i < feeds.size(); ++i) shapes[i] = shape_of(feeds[i], inputs_[i].value);
+  if (shapes == shapes_) return true;
   new_sizes_ = machine_->fit(shapes);
   if (new_sizes_) shapes_ = std::move(shapes);
   return new_sizes_.has_value();

@@ -1,5 +1,7 @@
 #include "variate/io/node_reader.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "variate/core/autodiff.h"
@@ -37,6 +39,15 @@ Tensor typed_tensor(const Json& json) {
   return shape != nullptr ? values.reshaped(shape_from_json(*shape)) : values;
 }
 
+/// A node has a list of names if it gives several values.
+Names names_of_node(const Json& node) {
+  const auto* list = node.at("name").as<Json::List>();
+  if (list == nullptr) return {text_at(node, "name")};
+  Names names;
+  for (const Json& name : *list) names.push_back(at_place("name", [&] { return name.text(); }));
+  return names;
+}
+
 std::string param_place(const Signature& signature, std::size_t index) {
   return fmt::format("{}: argument '{}'", signature.name,
                      signature.params[std::min(index, signature.params.size() - 1)]);
@@ -57,21 +68,35 @@ void NodeReader::read(const Json& nodes) {
   values_.reserve(values_.size() + nodes_->size());
   std::shared_ptr<const std::string> origin;
   for (const Json& node : *nodes_) {
-    const std::string& name = at_place(
-        fmt::format("nodes[{}]", &node - nodes_->data()), [&]() -> auto& {
-          if (node.find("name") == nullptr) node.allow_keys(keys);
-          return text_at(node, "name");
-        });
-    const std::string place = fmt::format("node '{}'", name);
+    const Names names = at_place(fmt::format("nodes[{}]", &node - nodes_->data()), [&] {
+      if (node.find("name") == nullptr) node.allow_keys(keys);
+      return names_of_node(node);
+    });
+    const std::string place = fmt::format("node '{}'", fmt::join(names, "', '"));
     at_place(place, [&] {
       node.allow_keys(keys);
       const std::string& label = node.find("origin") != nullptr ? text_at(node, "origin") : place;
       if (!origin || *origin != label) origin = std::make_shared<const std::string>(label);
       const OriginScope scope(origin);
-      const std::optional<Expr> slope = shared_gradient(node);
-      define(name, slope ? Argument(*slope) : build(node));
+      read_node(node, names);
     });
   }
+}
+
+void NodeReader::read_node(const Json& node, const Names& names) {
+  std::vector<Argument> values;
+  if (has_blocks(node)) {
+    if (node.find("attrs") != nullptr) fail("{} takes no attrs", text_at(node, "op"));
+    const Json& args = node.at("args");
+    const Exprs each = text_at(node, "op") == "cond" ? read_cond(args) : read_while_loop(args);
+    values.assign(each.begin(), each.end());
+  } else {
+    const std::optional<Expr> slope = shared_gradient(node);
+    values.push_back(slope ? Argument(*slope) : build(node));
+  }
+  if (names.size() != values.size())
+    fail("\"name\" has {} for {} values; list one name for each", names.size(), values.size());
+  for (std::size_t i = 0; i < names.size(); ++i) define(names[i], std::move(values[i]));
 }
 
 Expr NodeReader::tensor(const std::string& name) const {
@@ -91,10 +116,9 @@ std::optional<Expr> NodeReader::shared_gradient(const Json& node) {
     const Json* args = next.find("args");
     if (args == nullptr || args->as<Json::List>() == nullptr || args->list().size() != 2) return found;
     for (const Json& arg : args->list()) {
-      const auto value = is_name(arg) ? values_.find(arg.text()) : values_.end();
-      if (value == values_.end() || !value->second.is_tensor() || !is_float(value->second.tensor().dtype()))
-        return Exprs{};
-      found.push_back(value->second.tensor());
+      const Argument* value = is_name(arg) ? find(arg.text()) : nullptr;
+      if (value == nullptr || !value->is_tensor() || !is_float(value->tensor().dtype())) return Exprs{};
+      found.push_back(value->tensor());
     }
     return found;
   };
@@ -194,8 +218,13 @@ Argument NodeReader::argument(const Json& json) const {
   return Argument::list(items);
 }
 
+const Argument* NodeReader::find(const std::string& name) const {
+  if (const auto found = values_.find(name); found != values_.end()) return &found->second;
+  return outer_ != nullptr ? outer_->find(name) : nullptr;
+}
+
 const Argument& NodeReader::named(const std::string& name) const {
-  if (const auto found = values_.find(name); found != values_.end()) return found->second;
+  if (const Argument* value = find(name)) return *value;
   const auto has_name = [&](const Json& node) {
     const Json* own = node.as<Json::Object>() != nullptr ? node.find("name") : nullptr;
     return own != nullptr && own->as<std::string>() != nullptr && own->text() == name;
@@ -203,7 +232,10 @@ const Argument& NodeReader::named(const std::string& name) const {
   if (nodes_ != nullptr && std::any_of(nodes_->begin(), nodes_->end(), has_name)) {
     fail("'{}' is used before it is defined; a node comes after its arguments", name);
   }
-  fail_unknown("name", name, keys_of(values_));
+  Names known;
+  for (const NodeReader* scope = this; scope != nullptr; scope = scope->outer_)
+    std::ranges::copy(keys_of(scope->values_), std::back_inserter(known));
+  fail_unknown("name", name, known);
 }
 
 }  // namespace variate::io

@@ -8,6 +8,7 @@
 #include "variate/io/program_file.h"
 #include "variate/io/program_format.h"
 #include "variate/io/program_training.h"
+#include "variate/ops/fed_sizes.h"
 #include "variate/ops/promotion.h"
 
 namespace variate {
@@ -44,6 +45,9 @@ void reserve_draws(const Json& graph, Program& program) {
   const Json* nodes = member(&graph, "nodes");
   if (nodes == nullptr || nodes->as<Json::List>() == nullptr) return;
   for (const Json& node : nodes->list()) {
+    if (const Json* args = member(&node, "args"); args != nullptr && args->as<Json::Object>() != nullptr) {
+      for (const Json::Member& block : args->object()) reserve_draws(block.value, program);
+    }
     const Json* ordinal = member(member(&node, "attrs"), "ordinal");
     if (ordinal == nullptr || ordinal->as<std::int64_t>() == nullptr) continue;
     if (ordinal->integer() > std::int64_t{1} << 62) fail("the ordinal {} is past 2^62", ordinal->integer());
@@ -64,7 +68,7 @@ io::NestedSubgraph read_subgraph(const Json& json, const io::Subgraphs& earlier)
   at_place("results", [&] {
     for (const Json& name : results.list()) subgraph.results.push_back(reader.tensor(name.text()));
   });
-  if (reader.depth() == io::deepest_subgraph) fail("subgraphs nest more than {} deep", io::deepest_subgraph);
+  if (reader.depth() >= io::deepest_subgraph) fail("subgraphs nest more than {} deep", io::deepest_subgraph);
   return {std::make_shared<const Subgraph>(std::move(subgraph)), reader.depth() + 1};
 }
 
@@ -87,6 +91,10 @@ void if_given(const Json& object, const char* key, const Read& read) {
 }
 
 Expr read_input(const std::string& name, const Json& json, Program& program) {
+  if (const Json* is_size = json.find("size"); is_size != nullptr && is_size->flag()) {
+    json.allow_keys({"size", "doc"});
+    return data_size(name);
+  }
   json.allow_keys({"dtype", "shape", "missing", "doc"});
   const Type type = declared_type(json);
   std::optional<double> missing;

@@ -19,10 +19,12 @@ Registry& op_registry() {
     register_cumsum(builtins);
     register_draws(builtins);
     register_elementary(builtins);
+    register_fed_sizes(builtins);
     register_gamma_functions(builtins);
     register_incomplete_functions(builtins);
     register_joining(builtins);
     register_logic(builtins);
+    register_loops(builtins);
     register_matmul(builtins);
     register_normal_functions(builtins);
     register_reductions(builtins);

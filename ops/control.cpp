@@ -2,58 +2,143 @@
 
 #include "variate/core/fail.h"
 #include "variate/core/primitives.h"
-#include "variate/core/subgraph.h"
+#include "variate/ops/broadcasting.h"
 #include "variate/ops/builtins.h"
+#include "variate/ops/logic.h"
+#include "variate/ops/loops.h"
 #include "variate/ops/promotion.h"
+#include "variate/ops/shapes.h"
 
 namespace variate {
 namespace {
 
-/// The arguments are the body's: whether to go on, the carried values, then what the body captured.
-/// The body gives the next flag and values, and the node gives the last.
-struct WhileLoop : Op {
-  WhileLoop() : Op({"while_loop", "go_on values...", "body"}, Kind::loop) {}
+/// Zeros that hold the place of a result of `cond`, in the shape that both branches must give it.
+struct CondResult : Op {
+  CondResult() : Op({"cond_result", "if_true if_false", "dtype weak"}, Kind::lowered, 0) {}
   Type infer(Types args, const Attrs& attrs) const override {
-    const Subgraph& body = attrs.subgraph("body");
-    if (args[0].dtype != DType::boolean || !may_equal(args[0].shape.size(), 1)) {
-      fail("the condition is {}{}, expected one bool", args[0].dtype, args[0].shape);
-    }
-    if (body.params.size() != args.size() || body.results.empty() || body.results.size() > args.size()) {
-      fail("a body from {} values to {} does not fit {} arguments", body.params.size(), body.results.size(),
-           args.size());
-    }
-    for (std::size_t i = 0; i < args.size(); ++i) {
-      for (const Exprs* side : {&body.params, &body.results}) {
-        if (i >= side->size() || may_match((*side)[i].type(), args[i])) continue;
-        fail("the body turns {}{} into {}{}", args[i].dtype, args[i].shape, (*side)[i].dtype(),
-             (*side)[i].shape());
-      }
-    }
-    return {DType::boolean};
+    const Shape &a = args[0].shape, &b = args[1].shape;
+    if (!may_match(a, b)) fail("true_fn gives shape {}, but false_fn gives {}", a, b);
+    return {attrs.dtype("dtype"), broadcast(a, b), attrs.flag("weak")};
   }
-  std::vector<Type> infer_results(Types args, const Attrs& attrs) const override {
-    return {args.begin(), args.begin() + std::ssize(attrs.subgraph("body").results)};
+  Expr lower(const Expr& node) const override {
+    return broadcast_like(Tensor(0).to(node.dtype()), shape_only(node.shape()));
   }
+};
+
+bool is_plain_number(const Expr& x) { return x.type().weak && x.rank() == 0; }
+
+Expr as_flag(const Expr& x, const char* role) {
+  if (x.dtype() != DType::boolean || !may_equal(x.shape().size(), 1))
+    fail("{} is {}{}, expected one bool", role, x.dtype(), x.shape());
+  return x.rank() == 0 ? x : reshape(x, {});
+}
+
+/// A literal in the dtype and shape of the value that it replaces, where it can take them.
+Expr adapted(const Expr& x, const Expr& replaced) {
+  if (!x.type().weak || common_type(Exprs{x, replaced}).dtype != replaced.dtype()) return x;
+  const Expr typed = convert(x, replaced.type());
+  return x.rank() == 0 && replaced.rank() > 0 ? broadcast_like(typed, replaced) : typed;
+}
+
+/// Stand-ins, outside a traced function, for the shapes of its results on these arguments.
+Exprs result_shapes(const Traced& function, const Exprs& args) {
+  Exprs likes = function.subgraph->without_checks()(joined(args, function.captures));
+  for (Expr& like : likes) like = like.shape().is_static() ? shape_only(like.shape()) : like;
+  return likes;
+}
+
+Exprs blank_results(const Traced& if_true, const Traced& if_false) {
+  const Exprs &a = if_true.subgraph->results, &b = if_false.subgraph->results;
+  if (a.size() != b.size()) fail("cond: true_fn gives {} values, but false_fn gives {}", a.size(), b.size());
+  const Exprs like_a = result_shapes(if_true, {}), like_b = result_shapes(if_false, {});
+  Exprs blanks;
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    const Expr &x = is_plain_number(a[i]) ? like_b[i] : like_a[i], &y = is_plain_number(b[i]) ? x : like_b[i];
+    const auto takes = [&](const Expr& value, const Expr& other) {
+      return value.type().weak && common_type(Exprs{value, other}).dtype == other.dtype();
+    };
+    const Type& type = takes(a[i], b[i]) ? b[i].type() : a[i].type();
+    if (!may_match(x.shape(), y.shape()) || (b[i].dtype() != type.dtype && !takes(b[i], a[i]))) {
+      fail("cond: value {} is {}{} from true_fn, but {}{} from false_fn", i, a[i].dtype(), a[i].shape(),
+           b[i].dtype(), b[i].shape());
+    }
+    blanks.push_back(build<CondResult>({x, y}, {{"dtype", type.dtype}, {"weak", type.weak}}));
+  }
+  return blanks;
+}
+
+/// The branch's results if `flag`, and otherwise `values`: a loop of one pass or none.
+Exprs replaced_if(const Expr& flag, const Traced& branch, const Exprs& values) {
+  const Exprs start = joined({flag}, values), carried = placeholders(types_of(start));
+  Subgraph body{joined(carried, branch.subgraph->params), {false}};
+  for (const Expr& result : branch.subgraph->results)
+    body.results.push_back(adapted(result, carried[body.results.size()]));
+  return run_while(std::move(body), joined(start, branch.captures));
+}
+
+/// A loop's values at its start. Those given as literals widen until the body keeps their types.
+class LoopStart {
+ public:
+  explicit LoopStart(const Exprs& given) : values(given), given_(given) {
+    for (Expr& value : values) value = convert(value, common_type(Exprs{value, false}));
+  }
+
+  /// Whether any value changed, so that the body must be traced again.
+  bool widen_for(const Traced& body) {
+    const Exprs before = values;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      if (!given_[i].type().weak) continue;
+      const Type &now = before[i].type(), &next = body.subgraph->results[i + 1].type();
+      if (!is_float(now.dtype) && next.weak) values[i] = convert(before[i], next);
+      if ((!is_float(now.dtype) || now.weak) && is_float(next.dtype) && !next.weak)
+        values[i] = cast(before[i], next.dtype);
+      if (now.shape.empty() && !next.shape.empty())
+        values[i] = broadcast_like(values[i], result_shapes(body, joined({true}, before))[i + 1]);
+    }
+    return !same_nodes(values, before);
+  }
+
+  Exprs values;
+
+ private:
+  const Exprs& given_;
 };
 
 }  // namespace
 
-Exprs while_loop(const std::function<Expr(const Exprs&)>& condition,
-                 const std::function<Exprs(const Exprs&)>& body, const Exprs& values) {
-  const Exprs start = joined({condition(values)}, values);
-  const Traced traced = trace(types_of(start), [&](const Exprs& carried) {
-    Exprs next = body({carried.begin() + 1, carried.end()});
-    if (next.size() != values.size())
-      fail("while_loop: the body turns {} values into {}", values.size(), next.size());
-    for (std::size_t i = 0; i < next.size(); ++i) {
-      if (next[i].type().weak) next[i] = convert(next[i], values[i].type());
-    }
-    return joined({condition(next)}, next);
-  });
-  const Exprs last = results(build<WhileLoop>(joined(start, traced.captures), {{"body", traced.subgraph}}));
-  return {last.begin() + 1, last.end()};
+// Being two loops, a branch needs nothing of its own from autodiff or from a back end.
+Exprs cond(const Expr& pred, const std::function<Exprs()>& true_fn, const std::function<Exprs()>& false_fn) {
+  const Expr flag = as_flag(pred, "cond: pred");
+  const Traced if_true = trace({}, [&](const Exprs& /*none*/) { return true_fn(); });
+  const Traced if_false = trace({}, [&](const Exprs& /*none*/) { return false_fn(); });
+  return replaced_if(!flag, if_false, replaced_if(flag, if_true, blank_results(if_true, if_false)));
 }
 
-void register_control(Registry& registry) { registry.add<WhileLoop>(); }
+Expr cond(const Expr& pred, const std::function<Expr()>& true_fn, const std::function<Expr()>& false_fn) {
+  return cond(
+      pred, [&] { return Exprs{true_fn()}; }, [&] { return Exprs{false_fn()}; })[0];
+}
+
+Exprs while_loop(const std::function<Expr(const Exprs&)>& cond,
+                 const std::function<Exprs(const Exprs&)>& body, const Exprs& loop_vars) {
+  const auto with_flag = [&](const Exprs& values) {
+    return joined({as_flag(cond(values), "while_loop: the condition")}, values);
+  };
+  const auto pass = [&](const Exprs& carried) {
+    Exprs next = body({carried.begin() + 1, carried.end()});
+    if (next.size() != loop_vars.size())
+      fail("while_loop: the body turns {} values into {}", loop_vars.size(), next.size());
+    for (std::size_t i = 0; i < next.size(); ++i) next[i] = adapted(next[i], carried[i + 1]);
+    return with_flag(next);
+  };
+  LoopStart start(loop_vars);
+  while (true) {
+    const Traced traced = trace(types_of(joined({true}, start.values)), pass);
+    if (!start.widen_for(traced))
+      return run_while(*traced.subgraph, joined(with_flag(start.values), traced.captures));
+  }
+}
+
+void register_control(Registry& registry) { registry.add<CondResult>(); }
 
 }  // namespace variate

@@ -8,7 +8,7 @@ namespace variate::cpu {
 /// on the number of threads.
 std::unique_ptr<Stage> make_loop(const Step& step, const Context& context);
 
-/// A `while_loop`, whose body runs on a Machine of its own.
+/// A node of kind `loop`: see executor/repetition.h.
 std::unique_ptr<Stage> make_repetition(const Step& step, const Context& context);
 
 }  // namespace variate::cpu

@@ -87,7 +87,11 @@ void Machine::lay_out_workspace() {
 
 void Machine::resize(Sizes sizes) {
   set_sizes(std::move(sizes));
-  for (const auto& stage : stages_) stage->resize(sizes_);
+  for (const auto& stage : stages_) {
+    workspace_bytes_ -= stage->own_bytes();
+    stage->resize(sizes_);
+    workspace_bytes_ += stage->own_bytes();
+  }
 }
 
 Status Machine::run(const RunKey& key) noexcept {

@@ -33,6 +33,8 @@ class Stage {
 
   /// The scratch memory that it needs, which the stages of a Machine share.
   virtual std::int64_t scratch_bytes() const { return 0; }
+  /// The memory that it holds for itself, at the present sizes.
+  virtual std::int64_t own_bytes() const { return 0; }
   /// Called once, when the buffers inside the workspace have their addresses.
   virtual void attach(std::byte* /*scratch*/) {}
   virtual void resize(const Sizes& sizes) = 0;

@@ -68,6 +68,7 @@
 #include "variate/ops/checks.h"
 #include "variate/ops/control.h"
 #include "variate/ops/elementary.h"
+#include "variate/ops/fed_sizes.h"
 #include "variate/ops/gamma.h"
 #include "variate/ops/incomplete.h"
 #include "variate/ops/joining.h"

@@ -147,23 +147,5 @@ TEST_CASE("matrix products") {
         "matrix_product: the inner dimensions differ: 3 on the left, 2 on the right");
 }
 
-TEST_CASE("a while loop runs one copy of its body, with fresh noise on each pass") {
-  const Expr limit = Tensor(100.0);
-  const auto doubling = [](const Exprs& v) { return Exprs{v[0] * 2, v[1] + 1}; };
-  const auto under_limit = [&](const Exprs& v) { return all(v[0] < limit); };
-  const Exprs last = while_loop(under_limit, doubling, {Numbers{1, 3}, Tensor(0)});
-  CHECK(holds(last[0], {2}, {64, 192}));
-  CHECK(holds(last[1], {}, {6}));
-  CHECK(holds(while_loop(under_limit, doubling, {limit, Tensor(0)})[1], {}, {0}));
-
-  const Exprs walk = while_loop([](const Exprs& v) { return v[1] < 16; },
-                                [](const Exprs& v) {
-                                  return Exprs{v[0] + Noise(v[0], 1).normal(), v[1] + 1};
-                                },
-                                {full({100'000}, 0), Tensor(0)});
-  CHECK(holds(var(walk[0]), {}, {16}, 0.03));
-  CHECK(error_of([&] { gradients(last[0], {limit}); }) == "the gradient of while_loop is not available");
-}
-
 }  // namespace
 }  // namespace variate::test

@@ -97,16 +97,38 @@ void by_elements(const Node& node, const Tensors& args, const RunKey& key, Tenso
   }
 }
 
+Tensors repeated(const Node& node, Tensors args, const RunKey& key) {
+  const Subgraph& body = node.attrs.subgraph("body");
+  std::int64_t pass = 0;
+  for (; args[0].item<bool>(); ++pass)
+    std::ranges::copy(evaluate(body, args, key.in_pass(pass)), args.begin());
+  args.resize(body.results.size());
+  args.emplace_back(pass);
+  return args;
+}
+
+/// Keeps the state of every pass.
+Tensors in_reverse(const Node& node, Tensors args, const RunKey& key) {
+  const Subgraph &body = node.attrs.subgraph("body"), &backward = node.attrs.subgraph("backward");
+  const auto carried = args.begin() + 1, state = carried + std::ssize(backward.results);
+  std::vector<Tensors> tape;
+  while (std::ssize(tape) < args[0].item<std::int64_t>()) {
+    tape.emplace_back(state, args.end());
+    std::ranges::copy(evaluate(body, args, key.in_pass(tape.size() - 1)), state);
+  }
+  for (; !tape.empty(); tape.pop_back()) {
+    std::ranges::copy(tape.back(), state);
+    std::ranges::copy(evaluate(backward, args, key.in_pass(tape.size() - 1)), carried);
+  }
+  return {carried, state};
+}
+
 Tensors compute(const Node& node, Tensors args, const RunKey& key) {
   if (node.op.kind == Kind::constant) return {node.attrs.tensor("value").to(node.type.dtype)};
   if (node.op.kind == Kind::reshape) return {args[0].reshaped(node.type.shape)};
   if (node.op.kind == Kind::result) return {args[node.attrs.integer("index")]};
-  if (node.op.kind == Kind::loop) {
-    for (std::uint64_t pass = 0; args[0].item<bool>(); ++pass) {
-      std::ranges::copy(evaluate(node.attrs.subgraph("body"), args, key.in_pass(pass)), args.begin());
-    }
-    return args;
-  }
+  if (node.op.kind == Kind::loop)
+    return (node.attrs.has("backward") ? in_reverse : repeated)(node, args, key);
   Tensor out(node.type.dtype, node.type.shape);
   if (node.op.kind == Kind::rows) {
     by_rows(node, args, out);
