@@ -22,6 +22,13 @@ constexpr std::size_t most_title_lines = 200, part_bytes = 1 << 18;
 
 /// A column to read.
 struct Target {
+  Target(std::size_t cell, const Column& column) : cell(cell), name(column.name), dtype(column.dtype) {
+    if (!column.missing) return;
+    const Tensor number = at_place(fmt::format("the missing value of '{}'", name),
+                                   [&] { return Tensor(*column.missing).to(dtype); });
+    std::memcpy(&missing.emplace(), number.bytes(), number.byte_size());
+  }
+
   std::string place() const {
     return fmt::format(", column {}{}", cell + 1, name.empty() ? "" : " (" + name + ")");
   }
@@ -29,10 +36,15 @@ struct Target {
   std::size_t cell;
   std::string name;
   DType dtype;
+  /// The slot of a cell that has no value.
+  std::optional<std::int64_t> missing;
 };
 
 /// What comes after a table's titles and header.
 struct Body {
+  /// In a table of one column, an empty cell is an empty line.
+  bool has_empty_lines_as_rows() const { return width == 1 && targets[0].missing; }
+
   std::string_view text;
   char separator;
   std::size_t width;
@@ -63,6 +75,8 @@ void Part::read(const Body& body) {
   const Target* current = nullptr;
   try {
     for (; records.next(); current = nullptr) {
+      if (body.has_empty_lines_as_rows())
+        slots.insert(slots.end(), records.empty_lines_before(), *body.targets[0].missing);
       if (!records.well_quoted()) fail("a quote is left open, or is closed inside a cell");
       if (body.width > 1 && cells.size() == 1 && cells[0].starts_with('#')) continue;
       if (cells.size() < body.width || (cells.size() > body.width && used_width(cells) > body.width)) {
@@ -70,6 +84,10 @@ void Part::read(const Body& body) {
       }
       for (const Target& target : body.targets) {
         current = &target;
+        if (target.missing && is_missing(cells[target.cell])) {
+          slots.push_back(*target.missing);
+          continue;
+        }
         with_type(target.dtype, [&](auto number) {
           numbers.read(cells[target.cell], number);
           std::memcpy(&slots.emplace_back(), &number, sizeof number);
@@ -83,9 +101,10 @@ void Part::read(const Body& body) {
 }
 
 std::vector<Part> read_parts(const Body& body) {
+  const std::size_t bytes = body.has_empty_lines_as_rows() ? body.text.size() : part_bytes;
   std::vector<Part> parts;
   for (std::string_view rest = body.text; !rest.empty(); rest.remove_prefix(parts.back().text.size())) {
-    parts.push_back({rest.substr(0, rest.find('\n', part_bytes))});
+    parts.push_back({rest.substr(0, rest.find('\n', bytes))});
   }
   tbb::parallel_for(std::size_t{0}, parts.size(), [&](std::size_t i) { parts[i].read(body); });
   if (std::none_of(parts.begin(), parts.end(), [](const Part& part) { return part.bad_row; })) return parts;
@@ -155,7 +174,7 @@ std::vector<Target> targets_named(const Cells& cells, const std::vector<Column>&
     }
     if (found.size() > 1)
       fail("columns {} and {} are both named '{}'", found[0] + 1, found[1] + 1, column.name);
-    if (!found.empty()) targets.push_back({found[0], column.name, column.dtype});
+    if (!found.empty()) targets.emplace_back(found[0], column);
   }
   return targets;
 }
@@ -179,7 +198,7 @@ std::optional<Body> body_under_header(std::string_view text, const std::vector<C
 }
 
 /// The body starts at the first line with a value, and its separator is the first that splits that line.
-Body body_under_headings(std::string_view text) {
+Body body_under_headings(std::string_view text, bool may_end_empty) {
   std::optional<Body> best;
   bool has_row_labels = false;
   for (const char separator : separators) {
@@ -189,7 +208,7 @@ Body body_under_headings(std::string_view text) {
       const Cells& cells = records.cells();
       if (!cells[0].starts_with("# ") && std::any_of(cells.begin(), cells.end(), is_value)) {
         const char* start = records.from_here().data();
-        const std::size_t width = used_width(cells);
+        const std::size_t width = may_end_empty ? cells.size() : used_width(cells);
         if (best && (start > best->text.data() || (start == best->text.data() && best->width > 1))) break;
         best = {records.from_here(), separator, width};
         has_row_labels = corner_is_empty;
@@ -219,11 +238,11 @@ Feeds parse_csv_columns(std::string_view text, const std::vector<Column>& wanted
   return columns;
 }
 
-Tensor parse_csv_matrix(std::string_view text, DType dtype) {
+Tensor parse_csv_matrix(std::string_view text, DType dtype, std::optional<double> missing) {
   text = utf8_text(text);
-  Body body = body_under_headings(text);
+  Body body = body_under_headings(text, missing.has_value());
   for (std::size_t cell = 0; cell < body.width; ++cell) {
-    body.targets.push_back({cell, "", dtype});
+    body.targets.emplace_back(cell, Column{"", dtype, missing});
   }
   return Table(text, body).columns(0, static_cast<std::int64_t>(body.width), dtype);
 }

@@ -67,7 +67,7 @@ void CsvNumbers::Mark::note(std::string_view cell) {
 double CsvNumbers::real(std::string_view cell) {
   double number = 0;
   if (!parse_whole_cell(cell, number)) {
-    if (cell.empty()) fail("the cell is empty");
+    if (cell.empty()) fail("the cell is empty, and the input does not say what \"missing\" stands for");
     if (const std::optional<bool> truth = is_digit(cell[0]) ? std::nullopt : truth_value(cell)) return *truth;
     if (!parse_whole_cell(respelt(cell), number)) fail("{} {}", excerpt(cell), why_unreadable(cell));
     if (!comma_.is_decimal && cell.find(',') != none) comma_.note(cell);
@@ -118,11 +118,17 @@ CsvNumbers::Doubt CsvNumbers::doubt(char separator) const {
       "may have a decimal mark or a thousands separator; remove the separator, or add a 0 to the decimals"};
 }
 
+bool is_missing(std::string_view cell) {
+  if (cell.empty()) return true;
+  if (is_digit(cell.back())) return false;
+  const std::string word = lower_case(cell);
+  return word == "na" || word == "n/a" || word == "#n/a" || word == "null" || word == "none";
+}
+
 bool is_value(std::string_view cell) {
   const std::string word = lower_case(cell);
   if (double number = 0; parse_whole_cell(word, number) || word == "true" || word == "false") return true;
-  return word.find_first_of("+-.0123456789") == 0 || word == "na" || word == "n/a" || word == "#n/a" ||
-         word == "null" || word == "none";
+  return word.find_first_of("+-.0123456789") == 0 || (!cell.empty() && is_missing(cell));
 }
 
 }  // namespace variate::io

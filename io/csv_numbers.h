@@ -36,7 +36,10 @@ class CsvNumbers {
   Mark point_, comma_;
 };
 
-/// Whether a cell is a number, a truth value or a usual mark for a missing one, and so not a heading.
+/// Whether a cell is empty, or holds a usual mark for a missing value.
+bool is_missing(std::string_view cell);
+
+/// Whether a cell is a number, a truth value or a mark for a missing one, and so not a heading.
 bool is_value(std::string_view cell);
 
 }  // namespace variate::io

@@ -10,7 +10,7 @@ CsvRecords::CsvRecords(std::string_view text, char separator)
 }
 
 bool CsvRecords::next() {
-  while (at_ != end_) {
+  for (empty_lines_ = 0; at_ != end_; ++empty_lines_) {
     start_ = at_;
     cells_.clear();
     well_quoted_ = true;
@@ -21,6 +21,7 @@ bool CsvRecords::next() {
       has_quotes |= quoted;
       has_text |= !cells_.emplace_back(quoted ? quoted_cell() : plain_cell()).empty();
     } while (at_ != end_ && *at_++ == separator_);
+    if (at_ != end_ && at_[-1] == '\r' && *at_ == '\n') ++at_;
     // A lone "" is how a table of one column tells a missing value from an empty row.
     if (has_text || !well_quoted_ || (has_quotes && cells_.size() == 1)) return true;
   }

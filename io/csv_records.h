@@ -20,6 +20,8 @@ class CsvRecords {
   const Cells& cells() const { return cells_; }
   /// False if a quote is left open, or is closed in the middle of a cell.
   bool well_quoted() const { return well_quoted_; }
+  /// How many empty rows `next` skipped to get here.
+  std::size_t empty_lines_before() const { return empty_lines_; }
   /// The text from this record on, and the text after it.
   std::string_view from_here() const { return {start_, end_}; }
   std::string_view rest() const { return {at_, end_}; }
@@ -35,6 +37,7 @@ class CsvRecords {
   std::array<bool, 256> ends_cell_{};
   Cells cells_;
   bool well_quoted_ = true;
+  std::size_t empty_lines_ = 0;
 };
 
 /// The number of the line that `position` is in, from 1.

@@ -37,7 +37,8 @@ Tensor with_rank_of(const Expr& input, const Tensor& table) {
 Feeds table_feeds(std::string_view text, const std::vector<Program::Input>& inputs) {
   std::vector<Column> wanted;
   wanted.reserve(inputs.size());
-  for (const Program::Input& input : inputs) wanted.push_back({input.name, input.value.dtype()});
+  for (const Program::Input& input : inputs)
+    wanted.push_back({input.name, input.value.dtype(), input.missing});
   Feeds feeds = io::parse_csv_columns(text, wanted);
   for (Feed& feed : feeds) feed.value = with_rank_of(find_named(inputs, feed.name)->value, feed.value);
   return feeds;
@@ -107,7 +108,7 @@ Feed load_feed(const std::string& path, const Program::Input& input) {
     const FileBytes file(path);
     const Feeds named = table_feeds(file.view(), {input});
     if (!named.empty()) return named[0];
-    return {input.name, with_rank_of(input.value, io::parse_csv_matrix(file.view(), dtype))};
+    return {input.name, with_rank_of(input.value, io::parse_csv_matrix(file.view(), dtype, input.missing))};
   });
 }
 

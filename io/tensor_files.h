@@ -1,6 +1,7 @@
 #pragma once
 // Tensors on disk. A file's extension says what it is, and an error starts with its name.
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,8 @@ void save_tensor(const std::string& path, const Tensor& tensor);
 struct Column {
   std::string name;
   DType dtype = DType::float64;
+  /// What an empty cell, or a mark such as NA, stands for. With none, such a cell is an error.
+  std::optional<double> missing{};
 };
 
 /// These columns of a CSV file, in this order, ready to feed. Its other columns may hold anything.

@@ -17,6 +17,24 @@ Tensor column(const std::string& text, DType dtype = DType::float64) {
   return io::parse_csv_columns(text, {{"x", dtype}}).at(0).value;
 }
 
+TEST_CASE("a column may say what a cell with no value stands for") {
+  using Numbers = std::vector<double>;
+  const Feeds table = io::parse_csv_columns("a,b\n1,\n,NA\n\n,\n3,4\n",
+                                            {{"a", DType::int32, -1}, {"b", DType::float32, INFINITY}});
+  CHECK(table[0].value.to_vector<double>() == Numbers{1, -1, 3});
+  CHECK(table[1].value.to_vector<double>() == Numbers{INFINITY, INFINITY, 4});
+  CHECK(io::parse_csv_matrix("1,\n,4\n", DType::float64, 0).to_vector<double>() == Numbers{1, 0, 0, 4});
+  for (const char* text : {"x\n\n1\n\n\n2\n\n", "x\r\n\r\n1\r\n\"\"\r\n\r\n2\r\n"}) {
+    const Tensor alone = io::parse_csv_columns(text, {{"x", DType::float64, 7}})[0].value;
+    CHECK(alone.to_vector<double>() == Numbers{7, 1, 7, 7, 2});
+  }
+  check_refused(
+      [] {
+        io::parse_csv_columns("x\n1\n", {{"x", DType::int64, 0.5}});
+      },
+      "the missing value of 'x'");
+}
+
 TEST_CASE("a table reads the same however it was saved") {
   const Cases cases{
       {"plain", "time,failed\n1.5,1\n-20,0\n"},
