@@ -22,6 +22,7 @@ Registry& op_registry() {
     register_fed_sizes(builtins);
     register_gamma_functions(builtins);
     register_incomplete_functions(builtins);
+    register_jacobians(builtins);
     register_joining(builtins);
     register_logic(builtins);
     register_loops(builtins);

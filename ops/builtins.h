@@ -21,6 +21,7 @@ void register_elementary(Registry& registry);
 void register_fed_sizes(Registry& registry);
 void register_gamma_functions(Registry& registry);
 void register_incomplete_functions(Registry& registry);
+void register_jacobians(Registry& registry);
 void register_joining(Registry& registry);
 void register_logic(Registry& registry);
 void register_loops(Registry& registry);
