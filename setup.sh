@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")"
 source tools/apt_install.sh
 
-build_packages=(g++ cmake ninja-build libcli11-dev libeigen3-dev libfmt-dev libtbb-dev libxsimd-dev
+build_packages=(g++ cmake ninja-build libcli11-dev libeigen3-dev libfmt-dev liblbfgspp-dev libtbb-dev libxsimd-dev
                 libzip-dev nlohmann-json3-dev)
 test_packages=(doctest-dev libboost-math-dev python3 qemu-user)
 

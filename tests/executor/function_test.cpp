@@ -1,23 +1,7 @@
-#include <atomic>
 #include <cmath>
-#include <cstdlib>
 
+#include "tests/support/allocations.h"
 #include "tests/support/checks.h"
-
-namespace {
-
-std::atomic<std::int64_t> allocations{0};
-
-}  // namespace
-
-// Counts every allocation in this test program.
-void* operator new(std::size_t bytes) {
-  ++allocations;
-  if (void* memory = std::malloc(bytes)) return memory;
-  throw std::bad_alloc();
-}
-void operator delete(void* memory) noexcept { std::free(memory); }
-void operator delete(void* memory, std::size_t /*bytes*/) noexcept { std::free(memory); }
 
 namespace variate::test {
 namespace {
@@ -74,11 +58,11 @@ TEST_CASE("a Function allocates nothing, whether it succeeds or fails") {
     Function f = Executor().compile(program, {{"x", full({rows, 40}, 1).eval()}, {"pick", 0}},
                                     {gather(cumsum(halved, 1), pick, 1), gradients(hidden, {x})[0]});
     f();  // starts the threads
-    const std::int64_t before = allocations;
+    const std::int64_t before = allocation_count();
     const Status good = f.try_run();
     *f.input(1).data<std::int64_t>() = 30;
     const Status bad = f.try_run();
-    CHECK(allocations == before);
+    CHECK(allocation_count() == before);
     CHECK(good == Status::ok);
     CHECK(bad == Status::bad_index);
   }

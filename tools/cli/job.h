@@ -27,6 +27,7 @@ struct Options {
   std::string out_dir;
   double seconds = 1;
   bool json = false;
+  double level = 0.95;
 };
 
 /// A program with its feeds, ready to run: the Scope holds its parameters.

@@ -80,6 +80,21 @@ void add_training(CLI::App* command, Options& options) {
       ->type_name("FILE");
 }
 
+CLI::App* add_fit(CLI::App& app, Options& options) {
+  CLI::App* command =
+      add_command(app, "fit", "Estimate the parameters by maximum likelihood, with standard errors", options);
+  command->remove_option(command->get_option("--fetch"));
+  command->add_option("--maximize", options.fetches, "The output or node that is the log-likelihood")
+      ->type_name("NAME")
+      ->expected(1)
+      ->allow_extra_args(false)
+      ->required();
+  command->add_option("--level", options.level, "The confidence level of the intervals; by default 0.95");
+  command->add_option("--save", options.save, "Write the estimates, for --load")->type_name("FILE");
+  command->add_flag("--json", options.json, "Print the results as JSON");
+  return command;
+}
+
 void add_seconds(CLI::App* command, Options& options) {
   const auto check = [](const std::string& text) {
     const double seconds = std::strtod(text.c_str(), nullptr);
@@ -98,16 +113,20 @@ int report(std::string message) {
   return bad_input;
 }
 
+bool print(const std::string& text) {
+  return std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0;
+}
+
 int execute(std::string (*command)(const Options&), const Options& options) {
   try {
     // Without this, TBB starts no more threads than there are cores.
     std::optional<tbb::global_control> threads;
     if (options.place.threads > 0)
       threads.emplace(tbb::global_control::max_allowed_parallelism, options.place.threads);
-    const std::string text = command(options);
-    const bool printed =
-        std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0;
-    return printed ? 0 : report("cannot write to standard output");
+    return print(command(options)) ? 0 : report("cannot write to standard output");
+  } catch (const Unfinished& error) {
+    print(error.results);
+    return report(error.what());
   } catch (const Error& error) {
     return report(error.what());
   } catch (const std::bad_alloc&) {
@@ -123,6 +142,7 @@ int dispatch(int argc, char** argv) {
   CLI::App* running = add_command(app, "run", "Compute the outputs, and print them as JSON", options);
   running->add_option("--out-dir", options.out_dir, "Write DIR/<output>.npy instead")->type_name("DIR");
   add_training(running, options);
+  CLI::App* fitting = add_fit(app, options);
   CLI::App* showing = app.add_subcommand("show", "List the program's inputs, parameters, nodes and updates");
   showing->add_option("PROGRAM", options.program, "The program file")->required()->type_name("");
   CLI::App* timing = add_command(app, "bench", "Time whole runs", options);
@@ -136,6 +156,7 @@ int dispatch(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : bad_usage;
   }
+  if (fitting->parsed()) return execute(fit, options);
   if (showing->parsed()) return execute(show, options);
   return execute(running->parsed() ? run : timing->parsed() ? bench : explain, options);
 }

@@ -1,0 +1,215 @@
+#include "variate/fit/fit.h"
+
+#include <fmt/ranges.h>
+
+#include <cmath>
+
+#include "variate/core/autodiff.h"
+#include "variate/core/fail.h"
+#include "variate/fit/flat_model.h"
+#include "variate/fit/maximize.h"
+#include "variate/ops/normal.h"
+
+namespace variate {
+namespace {
+
+using Matrix = Eigen::MatrixXd;
+using Vector = Eigen::VectorXd;
+using Part = FlatModel::Part;
+
+/// The Hessian is dense: its memory grows with the square of this, and the time to factor it with the cube.
+constexpr std::int64_t most_numbers = 2000;
+
+std::int64_t total_size(const Exprs& values) {
+  std::int64_t size = 0;
+  for (const Expr& value : values) size += value.shape().size();
+  return size;
+}
+
+/// The slopes of all the elements of some values in the point: a column for each element. One run gives a few
+/// columns, which share the work that they have in common.
+class Columns {
+ public:
+  Columns(FlatModel& model, const Exprs& values)
+      : generator_(model.generator()),
+        point_(model.dim()),
+        weights_(total_size(values), std::min<std::int64_t>(total_size(values), 8)),
+        results_(model.dim(), weights_.cols()),
+        function_(compile(model, values)) {}
+
+  /// NaN where a check fails.
+  Matrix operator()(const Vector& point) {
+    point_ = point;
+    Matrix columns(results_.rows(), weights_.rows());
+    for (Eigen::Index first = 0; first < columns.cols(); first += results_.cols()) {
+      const Eigen::Index count = std::min(results_.cols(), columns.cols() - first);
+      weights_.setZero().middleRows(first, count).setIdentity();
+      if (function_.try_run(generator_) != Status::ok) results_.setConstant(not_a_number);
+      columns.middleCols(first, count) = results_.leftCols(count);
+    }
+    return columns;
+  }
+
+ private:
+  Function compile(FlatModel& model, const Exprs& values) {
+    Exprs inputs, slopes;
+    for (Eigen::Index column = 0; column < weights_.cols(); ++column) {
+      const Exprs weights = model.add_inputs(values);
+      inputs = joined(inputs, weights);
+      slopes = joined(slopes, gradients(values, model.each(&Part::free), weights));
+    }
+    return model.compile(slopes, point_.data(), results_.data(),
+                         FlatModel::feeds_from(weights_.data(), inputs));
+  }
+
+  Generator generator_;
+  Vector point_;
+  Matrix weights_, results_;
+  Function function_;
+};
+
+/// The starting point. If it is bad, as when a large covariate overflows, the first good one on the way to 0.
+Vector good_start(const FlatModel& model, Slope& slope) {
+  const std::vector<double> given = model.unconstrain();
+  Vector gradient(model.dim());
+  std::string error;
+  for (const double shrink : {1.0, 1e-1, 1e-2, 1e-4, 1e-8, 0.0}) {
+    Vector start = shrink * Vector::Map(given.data(), model.dim());
+    if (slope({start.data(), given.size()}, {gradient.data(), given.size()}) > -infinity) return start;
+    if (error.empty()) error = slope.error();
+  }
+  fail("the objective cannot be computed at the starting values: {}", error);
+}
+
+std::string message_for(const Maximum& found, const std::vector<std::string>& names) {
+  constexpr std::size_t most_names = 10;
+  std::vector<std::string> involved;
+  for (const Eigen::Index i : found.involved) involved.push_back(names[i]);
+  if (involved.size() > most_names) {
+    involved[most_names - 1] = fmt::format("{} more", involved.size() - most_names + 1);
+    involved.resize(most_names);
+  }
+  const std::string list = fmt::to_string(fmt::join(involved, ", "));
+  switch (found.verdict) {
+    case Verdict::singular: return "the Hessian is singular: the objective does not determine " + list;
+    case Verdict::levels_off:
+      return "the Hessian tends to a singular one: the objective levels off in " + list +
+             ", as when an estimate runs to infinity or to the edge of its constraint";
+    case Verdict::still_rises:
+      return "the objective still rises in " + list + ": it has no maximum, or has one at a kink or an edge";
+    default: return "";
+  }
+}
+
+/// The ends of the range that one element of a parameter lies in.
+std::pair<double, double> range_of(const Part& part, std::int64_t element) {
+  const Constraint& set = constraint_named(part.parameter.constraint);
+  if (set.event_rank < 2 || set.joint == nullptr) return {set.low, set.high};
+  const std::int64_t n = part.value.shape().back();
+  const double bound = set.joint == is_correlation_factor ? 1 : infinity;
+  return {element % n == element / n % n ? 0 : -bound, bound};
+}
+
+/// The end of an interval that reaches this far from the estimate, to first order, on a scale where the range
+/// has no ends: that of the logarithm for one end, and of the logit for two.
+double interval_end(double estimate, double reach, std::pair<double, double> range) {
+  const double below = estimate - range.first, above = range.second - estimate;
+  if (reach == 0 || std::isinf(below)) return estimate + reach;
+  if (std::isinf(above)) return range.first + below * std::exp(reach / below);
+  return range.first + (below + above) / (1 + above / below * std::exp(-reach / below - reach / above));
+}
+
+/// The covariance of the parameters' elements, by the delta method.
+Matrix covariance_of(FlatModel& model, const Maximum& found) {
+  const Matrix slopes = Columns(model, model.each(&Part::value))(found.x);
+  Matrix covariance = Matrix::Constant(slopes.cols(), slopes.cols(), not_a_number);
+  if (found.spread.size() == 0) return covariance;
+  Matrix spread = slopes.transpose() * found.spread;
+  for (Eigen::Index i = 0; i < spread.rows(); ++i) {
+    const auto moves_it = [&](Eigen::Index coordinate) { return slopes(coordinate, i) != 0; };
+    if (std::ranges::any_of(found.involved, moves_it)) spread.row(i).setConstant(not_a_number);
+  }
+  return covariance = spread * spread.transpose();
+}
+
+std::vector<Estimate> estimates_of(FlatModel& model, const Vector& point, const Vector& errors,
+                                   double level) {
+  const double z = -ndtri(Expr((1 - level) / 2)).eval().item<double>();
+  const Feeds values = model.constrain({point.data(), model.names().size()});
+  std::vector<Estimate> estimates;
+  const double* error = errors.data();
+  for (const Part& part : model.parts()) {
+    const Tensor& value = values[estimates.size()].value;
+    std::vector<double> standard_error, low, high;
+    for (const double estimate : value.to_vector<double>()) {
+      const std::pair<double, double> range = range_of(part, std::ssize(low));
+      low.push_back(interval_end(estimate, -z * *error, range));
+      high.push_back(interval_end(estimate, z * *error, range));
+      standard_error.push_back(*error++);
+    }
+    const Shape& shape = value.shape();
+    estimates.push_back({part.parameter.name, value, {standard_error, shape}, {low, shape}, {high, shape}});
+  }
+  return estimates;
+}
+
+}  // namespace
+
+Fit fit(const Program& program, const Expr& objective, const Feeds& feeds, const FitOptions& options) {
+  if (!(options.level > 0 && options.level < 1))
+    fail("the level is {}, expected above 0 and below 1", options.level);
+  std::int64_t numbers = 0;
+  for (const Parameter& parameter : program.parameters())
+    numbers += parameter.trainable ? parameter.value.shape().size() : 0;
+  if (numbers > most_numbers)
+    fail("the parameters have {} elements, and a fit takes at most {}", numbers, most_numbers);
+
+  FlatModel model(program, objective, feeds, options.executor);
+  const std::size_t dim = model.dim();
+  Slope slope(model, model.objective());
+  const Vector start = good_start(model, slope);
+  Columns second_slopes(model, gradients(model.objective(), model.each(&Part::free)));
+  const auto value = [&](const Vector& x, Vector& gradient) {
+    return slope({x.data(), dim}, {gradient.data(), dim});
+  };
+  const Maximum found = maximize({value, std::ref(second_slopes)}, start);
+
+  const Matrix covariance = covariance_of(model, found);
+  return {.converged = found.verdict == Verdict::maximum,
+          .message = message_for(found, model.names()),
+          .objective = found.value,
+          .level = options.level,
+          .estimates = estimates_of(model, found.x, covariance.diagonal().cwiseSqrt(), options.level),
+          .covariance = Tensor::view(covariance.data(), {covariance.rows(), covariance.cols()}).clone()};
+}
+
+const Estimate& Fit::operator[](std::string_view name) const {
+  const auto found = std::ranges::find(estimates, name, &Estimate::name);
+  if (found == estimates.end()) fail("no parameter '{}' was fitted", name);
+  return *found;
+}
+
+std::string to_string(const Fit& fit) {
+  std::vector<std::pair<std::string, std::string>> lines{
+      {"parameter",
+       fmt::format("{:>14}{:>14}{:>14}{:>14}", "estimate", "std. error",
+                   fmt::format("{:g}% low", 100 * fit.level), fmt::format("{:g}% high", 100 * fit.level))}};
+  for (const Estimate& estimate : fit.estimates) {
+    const std::size_t first = lines.size();
+    for (const std::string& name : element_names(estimate.name, estimate.value.shape()))
+      lines.emplace_back(name, "");
+    for (const Tensor* column : {&estimate.value, &estimate.standard_error, &estimate.low, &estimate.high}) {
+      std::size_t line = first;
+      for (const double number : column->to_vector<double>())
+        lines[line++].second += fmt::format("{:>14.6g}", std::isnan(number) ? not_a_number : number);
+    }
+  }
+  std::size_t width = 0;
+  for (const auto& line : lines) width = std::max(width, line.first.size());
+  std::string text;
+  for (const auto& [name, numbers] : lines) text += fmt::format("{:{}}{}\n", name, width, numbers);
+  return text + fmt::format("\nlog-likelihood {:.10g}, {}\n", fit.objective,
+                            fit.converged ? "converged" : "not converged");
+}
+
+}  // namespace variate
