@@ -20,6 +20,7 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(TBB REQUIRED)
+find_package(tsl-robin-map REQUIRED)
 find_package(xsimd REQUIRED)
 
 # Sources include "variate/core/...", as users do, through links in the build folder.
@@ -41,7 +42,7 @@ target_link_libraries(variate PUBLIC variate_headers PRIVATE ${CMAKE_DL_LIBS} fm
 
 add_library(variate_build_options INTERFACE)
 target_link_libraries(variate_build_options INTERFACE
-  variate_headers fmt::fmt TBB::tbb TBB::tbbmalloc Eigen3::Eigen nlohmann_json::nlohmann_json)
+  variate_headers fmt::fmt TBB::tbb TBB::tbbmalloc Eigen3::Eigen nlohmann_json::nlohmann_json tsl::robin_map)
 # The layers build graphs and plans, where -O3 buys nothing and takes longer.
 target_compile_options(variate_build_options INTERFACE $<$<CONFIG:Release>:-O2>)
 include(cmake/precompile.cmake)

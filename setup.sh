@@ -6,7 +6,7 @@ cd "$(dirname "$0")"
 source tools/apt_install.sh
 
 build_packages=(g++ cmake ninja-build libcli11-dev libeigen3-dev libfmt-dev liblbfgspp-dev libtbb-dev libxsimd-dev
-                libzip-dev nlohmann-json3-dev)
+                libzip-dev nlohmann-json3-dev robin-map-dev)
 test_packages=(doctest-dev libboost-math-dev python3 qemu-user)
 
 case "$*" in

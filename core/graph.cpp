@@ -1,8 +1,7 @@
 #include "variate/core/graph.h"
 
-#include <unordered_set>
-
 #include "variate/core/fail.h"
+#include "variate/core/flat_map.h"
 #include "variate/core/op.h"
 
 namespace variate {
@@ -13,7 +12,7 @@ Exprs topological_order(const Exprs& roots, const std::function<bool(const Expr&
     std::size_t next_arg;
   };
   Exprs order;
-  std::unordered_set<const Node*> seen;
+  FlatNodeSet seen;
   std::vector<Visit> path;
   const auto enter = [&](const Expr& value) {
     if (seen.insert(value.operator->()).second) path.push_back({&value, stop && stop(value) ? Op::all : 0});
@@ -35,24 +34,52 @@ Exprs topological_order(const Exprs& roots, const std::function<bool(const Expr&
 
 Expr with_args(const Expr& node, Exprs args) {
   if (same_nodes(args, node->args)) return node;
+  const auto same_type = [](const Expr& a, const Expr& b) {
+    return a.type() == b.type() && b->results.empty();
+  };
+  // The op has accepted arguments of these types, so its rules need not run again.
+  if (std::ranges::equal(args, node->args, same_type))
+    return Expr(
+        std::make_shared<const Node>(node->op, std::move(args), node->attrs, node->type, node->results));
   return node->op.apply(std::move(args), node->attrs);
 }
 
-Exprs rewrite(const Exprs& roots, const RewriteRule& rule, NodeMap<Expr> given) {
-  const auto replacements = [&](const Exprs& values) {
-    Exprs replaced;
-    replaced.reserve(values.size());
-    for (const Expr& value : values) replaced.push_back(given.at(value.node()));
-    return replaced;
+Exprs rewrite(const Exprs& roots, const RewriteRule& rule, const NodeMap<Expr>& given) {
+  /// A node, and where the replacements of its arguments start in `pending`.
+  struct Visit {
+    const Expr* node;
+    std::ptrdiff_t first;
   };
-  const auto is_given = [&](const Expr& value) { return given.contains(value.node()); };
-  for (const Expr& node : topological_order(roots, is_given)) {
-    if (is_given(node)) continue;
+  FlatNodeMap<Expr> replaced(given.begin(), given.end());
+  std::vector<Visit> path;
+  Exprs pending;
+  const auto enter = [&](const Expr& node) {
+    if (const auto known = replaced.find(node.operator->()); known != replaced.end()) {
+      pending.push_back(known->second);
+    } else {
+      path.push_back({&node, std::ssize(pending)});
+    }
+  };
+  const auto leave = [&](const Expr& node, std::ptrdiff_t first) {
+    Exprs args(std::move_iterator(pending.begin() + first), std::move_iterator(pending.end()));
+    pending.resize(first);
     const OriginScope origin(node->origin);
-    given[node.node()] =
-        at_place(origin_of(*node.node()), [&] { return rule(node, replacements(node->args)); });
+    pending.push_back(at_place(origin_of(*node.node()), [&] { return rule(node, std::move(args)); }));
+    replaced.emplace(node.node(), pending.back());
+    path.pop_back();
+  };
+  for (const Expr& root : roots) {
+    enter(root);
+    while (!path.empty()) {
+      const auto [node, first] = path.back();
+      if (const std::size_t done = pending.size() - first; done < (*node)->args.size()) {
+        enter((*node)->args[done]);
+      } else {
+        leave(*node, first);
+      }
+    }
   }
-  return replacements(roots);
+  return pending;
 }
 
 }  // namespace variate

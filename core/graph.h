@@ -23,6 +23,6 @@ using RewriteRule = std::function<Expr(const Expr& node, Exprs args)>;
 
 /// Replaces every node from the leaves up, and returns the replacements of `roots`. Nodes in `given` are
 /// replaced as it says. New nodes, and any error, keep the origin of the node that they replace.
-Exprs rewrite(const Exprs& roots, const RewriteRule& rule, NodeMap<Expr> given = {});
+Exprs rewrite(const Exprs& roots, const RewriteRule& rule, const NodeMap<Expr>& given = {});
 
 }  // namespace variate

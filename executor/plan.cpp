@@ -1,6 +1,7 @@
 #include "variate/executor/plan.h"
 
 #include "variate/core/fail.h"
+#include "variate/core/flat_map.h"
 #include "variate/core/graph.h"
 #include "variate/core/primitives.h"
 
@@ -8,12 +9,11 @@ namespace variate {
 namespace {
 
 void number_values(const Graph& graph, Plan& plan) {
-  NodeMap<ValueId> ids;
+  FlatNodeMap<ValueId> ids;
   for (const Expr& node : topological_order(joined(graph.inputs, graph.roots()))) {
     if (node->op.kind == Kind::shape) continue;
-    std::vector<ValueId> operands;
-    for (std::size_t i = 0; i < node->op.operand_count(*node.node()); ++i)
-      operands.push_back(ids.at(node->args[i].node()));
+    std::vector<ValueId> operands(node->op.operand_count(*node.node()));
+    for (std::size_t i = 0; i < operands.size(); ++i) operands[i] = ids.at(node->args[i].node());
     if (node->op.kind == Kind::reshape) {
       ids[node.node()] = operands[0];
     } else {

@@ -1,3 +1,6 @@
+#include <map>
+
+#include "variate/core/flat_map.h"
 #include "variate/core/graph.h"
 #include "variate/core/primitives.h"
 #include "variate/executor/passes.h"
@@ -9,7 +12,7 @@ struct HashNode {
   std::size_t operator()(const Expr& node) const {
     std::size_t hash = node->attrs.hash() ^ std::hash<const Op*>{}(&node->op);
     for (const Expr& arg : node->args) hash = hash * 1000003 + arg->serial;
-    return hash;
+    return mix_bits(hash);
   }
 };
 
@@ -19,48 +22,60 @@ struct SameNode {
   }
 };
 
+struct ShapeOrder {
+  bool operator()(const Shape& a, const Shape& b) const { return std::ranges::lexicographical_compare(a, b); }
+};
+
 class Simplifier {
  public:
-  /// The one simplest form of a node. It recurses only into the few nodes that an op's rule has just built.
-  Expr simplest(const Expr& node) {
-    if (node->op.kind == Kind::input) return node;
-    if (const auto known = by_serial_.find(node->serial); known != by_serial_.end()) return known->second;
-    Exprs args;
-    args.reserve(node->args.size());
-    for (const Expr& arg : node->args) {
-      const bool is_computed =
-          args.size() < node->op.operand_count(*node.node()) || arg->op.kind == Kind::shape;
-      args.push_back(simplest(is_computed ? arg : shape_only(arg.shape())));
-    }
-    const Expr form = with_simplest_args(typed(with_args(node, std::move(args))));
-    by_serial_[form->serial] = form;
-    return by_serial_[node->serial] = form;
+  /// The one simplest form of a node, given those of its arguments.
+  Expr simplest(const Expr& original, Exprs args) {
+    if (original->op.kind == Kind::input) return original;
+    for (std::size_t i = original->op.operand_count(*original.node()); i < args.size(); ++i)
+      args[i] = stand_in(args[i].shape());
+    const Expr node = typed(with_args(original, std::move(args)));
+    const std::size_t hash = HashNode{}(node);
+    if (const auto known = forms_.find(node, hash); known != forms_.end()) return known->second;
+    const Expr simpler = node->op.simplify(node);
+    Expr form = same_node(simpler, node) ? node : simplest(simpler);
+    final_.insert(form.node());
+    forms_.emplace(node, form);
+    return form;
   }
 
  private:
+  /// It recurses only into the few nodes that an op's rule has just built.
+  Expr simplest(const Expr& node) {
+    if (final_.contains(node.node())) return node;
+    Exprs args = node->args;
+    for (std::size_t i = 0; i < node->op.operand_count(*node.node()); ++i) args[i] = simplest(args[i]);
+    return simplest(node, std::move(args));
+  }
+
   /// Literals have met their tensors by now, and become plain constants.
-  static Expr typed(const Expr& node) {
-    const Tensor* value = constant_value(node);
-    return value != nullptr && node.type().weak ? Expr(value->to(node.dtype())) : node;
+  static Expr typed(Expr node) {
+    const Tensor* value = node.type().weak ? constant_value(node) : nullptr;
+    return value != nullptr ? Expr(value->to(node.dtype())) : std::move(node);
   }
 
-  Expr with_simplest_args(const Expr& node) {
-    if (const auto known = by_content_.find(node); known != by_content_.end()) return known->second;
-    const Expr simpler = node->op.simplify(node);
-    const Expr form = same_node(simpler, node) ? node : simplest(simpler);
-    return by_content_[node] = form;
+  /// The one node that stands for every argument of which only this shape is used.
+  Expr stand_in(const Shape& shape) {
+    const auto known = stand_ins_.find(shape);
+    return known != stand_ins_.end() ? known->second : stand_ins_[shape] = shape_only(shape);
   }
 
-  std::unordered_map<std::uint64_t, Expr> by_serial_;
-  std::unordered_map<Expr, Expr, HashNode, SameNode> by_content_;
+  tsl::robin_map<Expr, Expr, HashNode, SameNode, std::allocator<std::pair<Expr, Expr>>, true> forms_;
+  FlatNodeSet final_;
+  std::map<Shape, Expr, ShapeOrder> stand_ins_;
 };
 
 }  // namespace
 
 Graph simplify(const Graph& graph) {
   Simplifier simplifier;
-  return graph.with_roots(rewrite(
-      graph.roots(), [&](const Expr& node, const Exprs& /*args*/) { return simplifier.simplest(node); }));
+  return graph.with_roots(rewrite(graph.roots(), [&](const Expr& node, Exprs args) {
+    return simplifier.simplest(node, std::move(args));
+  }));
 }
 
 }  // namespace variate

@@ -27,7 +27,7 @@ Graph specialize(const Subgraph& graph, std::span<const Shape> input_shapes, Siz
     }
     return node->op.kind == Kind::lowered ? node->op.lower(node) : node;
   };
-  known.outputs = rewrite(graph.results, rule, std::move(inputs));
+  known.outputs = rewrite(graph.results, rule, inputs);
   return known;
 }
 

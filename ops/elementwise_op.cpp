@@ -18,12 +18,12 @@ void expect_boolean(const Expr& x, const std::string& param) {
 
 /// The result of a node whose arguments are all single constants; undefined for any other.
 Expr folded(const ElementwiseOp& op, const Expr& node) {
+  const auto is_single_constant = [](const Expr& arg) {
+    return arg->op.kind == Kind::constant && arg.shape().size() == 1;
+  };
+  if (!std::ranges::all_of(node->args, is_single_constant)) return {};
   std::vector<const std::byte*> args;
-  for (const Expr& arg : node->args) {
-    const Tensor* value = constant_value(arg);
-    if (value == nullptr || value->size() != 1) return {};
-    args.push_back(value->bytes());
-  }
+  for (const Expr& arg : node->args) args.push_back(constant_value(arg)->bytes());
   Tensor value(node.dtype(), node.shape());
   op.eval(node->args.back().dtype(), args.data(), value.writable_bytes());
   return {std::move(value)};
@@ -77,12 +77,14 @@ Exprs ElementwiseOp::grad(const Backward& b) const {
 
 Expr ElementwiseOp::simplify(const Expr& node) const {
   // Broadcasting the result instead of the arguments computes each value at its own shape.
-  Exprs narrow;
-  for (const Expr& arg : node->args) narrow.push_back(before_broadcast(arg));
-  Expr simpler = with_args(node, std::move(narrow));
-  if (simpler.node() == node.node()) {
-    const Expr value = folded(*this, node);
-    simpler = value.defined() ? value : apply_identities(node);
+  Expr simpler;
+  if (std::ranges::equal(node->args, node->args, same_node, before_broadcast)) {
+    simpler = folded(*this, node);
+    if (!simpler.defined()) simpler = apply_identities(node);
+  } else {
+    Exprs narrow(node->args.size());
+    std::ranges::transform(node->args, narrow.begin(), before_broadcast);
+    simpler = with_args(node, std::move(narrow));
   }
   return simpler.shape() == node.shape() ? simpler : broadcast_like(simpler, shape_only(node.shape()));
 }
