@@ -4,29 +4,10 @@
 
 #include "variate/core/autodiff.h"
 #include "variate/core/fail.h"
-#include "variate/core/graph.h"
-#include "variate/core/op.h"
+#include "variate/core/gradient_paths.h"
 #include "variate/core/program.h"
 
 namespace variate {
-namespace {
-
-std::unordered_set<const Node*> reached_by_gradient(const Expr& loss) {
-  std::unordered_set<const Node*> reached{loss.node()};
-  const Exprs order = topological_order({loss});
-  for (auto value = order.rbegin(); value != order.rend(); ++value) {
-    const Node& node = *value->node();
-    if (!reached.contains(&node)) continue;
-    for (std::size_t i = 0; i < node.args.size(); ++i) {
-      const Expr& arg = node.args[i];
-      if ((is_float(arg.dtype()) || !arg->results.empty()) && node.op.differentiable(node, i))
-        reached.insert(arg.node());
-    }
-  }
-  return reached;
-}
-
-}  // namespace
 
 ParameterGradients append_backward(const Expr& loss, const Exprs& parameters) {
   const Program program = default_main_program();
@@ -34,7 +15,8 @@ ParameterGradients append_backward(const Expr& loss, const Exprs& parameters) {
   if (parameters.empty()) {
     for (const Parameter& parameter : program.parameters()) candidates.push_back(parameter.value);
   }
-  std::unordered_set<const Node*> reached = reached_by_gradient(loss);
+  std::unordered_set<const Node*> reached;
+  for (const Expr& node : reached_by_gradient({loss})) reached.insert(node.node());
   Exprs chosen;
   for (const Expr& candidate : candidates) {
     const Parameter* parameter = program.parameter_of(candidate);

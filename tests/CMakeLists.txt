@@ -33,4 +33,7 @@ if(VARIATE_BUILD_TOOLS)
   add_test(NAME tools COMMAND tools_tests)
 endif()
 
+if(VARIATE_BUILD_PYTHON AND VARIATE_BUILD_TOOLS)
+  add_subdirectory(python)
+endif()
 add_subdirectory(project)

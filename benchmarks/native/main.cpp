@@ -146,6 +146,19 @@ Json dynamic(const Request& request) {
       {"seconds", median_seconds(request.seconds, [&] { vr::LogNormal(ones, ones).log_prob(ones).eval(); })}};
 }
 
+/// The median and the 99.9th percentile of single bound calls of an inference model.
+Json latency(const Request& request) {
+  const vr::Program model = vr::load_inference_model(request.arguments.at(0));
+  vr::Exprs fetches;
+  for (const vr::Program::Named& output : model.outputs()) fetches.push_back(output.value);
+  vr::Function function =
+      vr::Executor(request.one_thread()).compile(model, Model(request.arguments).feeds, fetches);
+  std::vector<double> laps;
+  for (double total = 0; total < request.seconds;) total += laps.emplace_back(seconds_taken(function));
+  std::sort(laps.begin(), laps.end());
+  return {laps[laps.size() / 2], laps[laps.size() - 1 - laps.size() / 1000]};
+}
+
 Json bound(const Request& request) {
   const Model model(request.arguments);
   vr::Function function =
@@ -163,9 +176,9 @@ Json bound(const Request& request) {
 
 int main(int argc, char** argv) {
   using namespace benchmarks;
-  const std::map<std::string, Json (*)(const Request&)> measures{{"draws", draws},     {"first", first},
-                                                                 {"batches", batches}, {"memory", memory},
-                                                                 {"dynamic", dynamic}, {"bound", bound}};
+  const std::map<std::string, Json (*)(const Request&)> measures{
+      {"draws", draws},     {"first", first}, {"batches", batches}, {"memory", memory},
+      {"dynamic", dynamic}, {"bound", bound}, {"latency", latency}};
   if (argc < 5 || !measures.contains(argv[1])) {
     fmt::print(stderr, "usage: variate_benchmarks MEASURE SECONDS INSTRUCTION_SET ARGUMENT...\n");
     return 2;

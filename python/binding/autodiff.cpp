@@ -8,6 +8,7 @@
 
 #include "python/binding/eager.h"
 #include "python/binding/topics.h"
+#include "variate/core/gradient_paths.h"
 #include "variate/core/graph.h"
 #include "variate/core/primitives.h"
 
@@ -43,7 +44,7 @@ void bind_autodiff(nb::module_& module) {
   module.def("leaf", &leaf);
   module.def("depends_on_a_leaf", &depends_on_a_leaf);
   module.def("reaches", [](nb::handle roots, nb::handle sources) {
-    return reaches(to_exprs(roots), to_exprs(sources));
+    return gradient_reaches(to_exprs(roots), to_exprs(sources));
   });
   module.def("leaves_of", [](nb::handle roots) {
     nb::list leaves;

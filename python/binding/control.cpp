@@ -7,6 +7,10 @@
 namespace variate::python {
 
 void bind_control(nb::module_& module) {
+  module.def("cond", [](nb::handle predicate, nb::handle if_true, nb::handle if_false) {
+    return wrap(cond(
+        to_expr(predicate), [&] { return to_exprs(if_true()); }, [&] { return to_exprs(if_false()); }));
+  });
   module.def("while_loop", [](nb::handle condition, nb::handle body, nb::handle values) {
     return wrap(while_loop([&](const Exprs& now) { return to_expr(condition(wrap(now))); },
                            [&](const Exprs& now) { return to_exprs(body(wrap(now))); }, to_exprs(values)));

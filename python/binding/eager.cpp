@@ -1,8 +1,7 @@
 #include "python/binding/eager.h"
 
-#include <unordered_set>
-
 #include "python/binding/replay.h"
+#include "variate/core/gradient_paths.h"
 #include "variate/core/graph.h"
 #include "variate/core/op.h"
 #include "variate/core/primitives.h"
@@ -34,25 +33,6 @@ const Expr* stored_value(const Expr& x) {
   const Expr* at = &x;
   while (is_recorded(*at) || is_note(*at) || &(*at)->op == stop) at = &(*at)->args[0];
   return (*at)->op.kind == Kind::constant ? at : nullptr;
-}
-
-/// The nodes that a gradient of `roots` can reach, short of any beyond a node for which `stop` holds.
-template <class Stop>
-Exprs reached_by_gradient(const Exprs& roots, Stop stop) {
-  Exprs reached;
-  std::unordered_set<const Node*> seen;
-  const auto reach = [&](const Expr& x) {
-    if ((is_float(x.dtype()) || !x->results.empty()) && seen.insert(x.node()).second) reached.push_back(x);
-  };
-  for (const Expr& root : roots) reach(root);
-  for (std::size_t next = 0; next < reached.size(); ++next) {
-    const Node& node = *reached[next].node();
-    if (stop(reached[next])) continue;
-    for (std::size_t i = 0; i < node.args.size(); ++i) {
-      if (node.op.differentiable(node, i)) reach(node.args[i]);
-    }
-  }
-  return reached;
 }
 
 /// Whether holding x keeps earlier results alive, so that a loop would grow.
@@ -154,17 +134,9 @@ bool depends_on_a_leaf(const Expr& x) {
   return std::ranges::any_of(reached_by_gradient({x}, is_recorded), is_recorded);
 }
 
-std::vector<bool> reaches(const Exprs& roots, const Exprs& sources) {
-  std::unordered_set<const Node*> reached;
-  for (const Expr& node : reached_by_gradient(roots, is_leaf)) reached.insert(node.node());
-  std::vector<bool> flags;
-  for (const Expr& source : sources) flags.push_back(reached.contains(source.node()));
-  return flags;
-}
-
 std::vector<std::pair<std::int64_t, Expr>> leaves_of(const Exprs& roots) {
   std::vector<std::pair<std::int64_t, Expr>> leaves;
-  for (const Expr& node : reached_by_gradient(roots, is_leaf)) {
+  for (const Expr& node : reached_by_gradient(roots)) {
     if (is_leaf(node)) leaves.emplace_back(node->attrs.integer("leaf"), node);
   }
   return leaves;

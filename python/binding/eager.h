@@ -34,8 +34,6 @@ Expr without_history(const Expr& x);
 /// The value of x, as something that gradients are taken by. Its `number` says whose they are.
 Expr leaf(const Expr& x, std::int64_t number);
 bool depends_on_a_leaf(const Expr& x);
-/// For each of `sources`, whether a gradient of `roots` reaches it.
-std::vector<bool> reaches(const Exprs& roots, const Exprs& sources);
 /// The leaves that a gradient of `roots` reaches, with their numbers.
 std::vector<std::pair<std::int64_t, Expr>> leaves_of(const Exprs& roots);
 

@@ -36,6 +36,8 @@ void bind_executor(nb::module_& module) {
   nb::class_<CUDAPlace>(module, "CUDAPlace", "An NVIDIA GPU, counted from 0.")
       .def(nb::init<int>(), "device"_a = 0);
 
+  module.def("cuda_device_count", &cuda_device_count);
+
   nb::class_<Generator>(module, "Generator", "A position in a sequence of runs, which fixes the noise.")
       .def(nb::init<std::uint64_t, std::uint64_t>(), "seed"_a, "run"_a = 0)
       .def_ro("seed", &Generator::seed)

@@ -5,6 +5,7 @@
 
 #include "python/binding/topics.h"
 #include "variate/core/listing.h"
+#include "variate/ops/fed_sizes.h"
 
 namespace variate::python {
 namespace {
@@ -45,6 +46,7 @@ void bind_programs(nb::module_& module) {
       .def_prop_rw("seed", &Program::seed, &Program::set_seed, nb::for_setter(nb::arg("seed").none()));
 
   bind_guard<ProgramGuard, Program, Program>(module, "ProgramGuard");
+  module.def("data_size", [](const std::string& name) { return wrap_as_is(data_size(name)); });
   module.def("enable_static", &enable_static);
   module.def("disable_static", &disable_static);
   module.def("is_static", [] { return Program::current() != nullptr; });

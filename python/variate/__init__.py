@@ -20,6 +20,7 @@ from variate._functions import *
 from variate._mode import *
 from variate._parameter import ParamAttr as ParamAttr
 from variate._parameter import create_parameter as create_parameter
+from variate._random import *
 from variate._tensor import Tensor as Tensor
 from variate.autograd import *
 from variate.ops import *

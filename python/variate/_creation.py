@@ -1,12 +1,11 @@
-"""Making tensors: from data, filled, or drawn at random."""
+"""Making tensors: from data, or filled."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-import variate
 from variate import _core, ops
 from variate._tensor import Tensor
 
@@ -14,13 +13,12 @@ if TYPE_CHECKING:
     from variate._types import DTypeLike, ShapeLike, TensorLike
 
 __all__ = [
-    "arange", "assign", "bernoulli", "empty", "eye", "full", "full_like", "linspace", "multinomial", "normal", "ones",
-    "ones_like", "poisson", "rand", "randint", "randn", "randn_like", "standard_normal", "to_tensor", "uniform",
-    "zeros", "zeros_like",
+    "arange", "assign", "empty", "eye", "full", "full_like", "linspace", "ones", "ones_like", "to_tensor", "zeros",
+    "zeros_like",
 ]  # fmt: skip
 
 
-def _or_default(dtype: DTypeLike | None) -> DTypeLike:
+def or_default(dtype: DTypeLike | None) -> DTypeLike:
     return _core.default_dtype() if dtype is None else dtype
 
 
@@ -55,7 +53,7 @@ def assign(x: TensorLike, output: Tensor | None = None) -> Tensor:
 
 def full(shape: ShapeLike, fill_value: TensorLike, dtype: DTypeLike | None = None, name: str | None = None) -> Tensor:
     value = ops.reshape(fill_value, []) if isinstance(fill_value, Tensor) else fill_value
-    return ops.full(value, shape, "bool" if dtype is None and isinstance(value, bool) else _or_default(dtype))
+    return ops.full(value, shape, "bool" if dtype is None and isinstance(value, bool) else or_default(dtype))
 
 
 def zeros(shape: ShapeLike, dtype: DTypeLike | None = None, name: str | None = None) -> Tensor:
@@ -88,75 +86,10 @@ def arange(
 
 
 def linspace(start: float, stop: float, num: int, dtype: DTypeLike | None = None, name: str | None = None) -> Tensor:
-    return to_tensor(np.linspace(float(start), float(stop), int(num)), _or_default(dtype))
+    return to_tensor(np.linspace(float(start), float(stop), int(num)), or_default(dtype))
 
 
 def eye(
     num_rows: int, num_columns: int | None = None, dtype: DTypeLike | None = None, name: str | None = None
 ) -> Tensor:
-    return to_tensor(np.eye(num_rows, num_columns), _or_default(dtype))
-
-
-def rand(shape: ShapeLike, dtype: DTypeLike | None = None, name: str | None = None) -> Tensor:
-    return ops.random_uniform(shape=shape, dtype=_or_default(dtype))
-
-
-def randn(shape: ShapeLike, dtype: DTypeLike | None = None, name: str | None = None) -> Tensor:
-    return ops.random_normal(shape=shape, dtype=_or_default(dtype))
-
-
-standard_normal = randn
-
-
-def randn_like(x: Tensor, dtype: DTypeLike | None = None, name: str | None = None) -> Tensor:
-    return ops.random_normal(x if dtype is None else x.astype(dtype))
-
-
-def uniform(
-    shape: ShapeLike,
-    dtype: DTypeLike | None = None,
-    min: float = -1.0,
-    max: float = 1.0,
-    seed: int = 0,
-    name: str | None = None,
-) -> Tensor:
-    return min + (max - min) * ops.random_uniform(shape=shape, dtype=_or_default(dtype), seed=seed or None)
-
-
-def normal(mean: Any = 0.0, std: Any = 1.0, shape: ShapeLike | None = None, name: str | None = None) -> Tensor:
-    if isinstance(mean, Tensor) or isinstance(std, Tensor):
-        return (mean + std * randn_like(ops.add(mean, std))).detach()
-    return mean + std * randn([] if shape is None else shape)
-
-
-def randint(
-    low: int = 0,
-    high: int | None = None,
-    shape: ShapeLike = (1,),
-    dtype: DTypeLike | None = None,
-    name: str | None = None,
-) -> Tensor:
-    low, high = (0, low) if high is None else (low, high)
-    if not 0 < high - low <= 2**53:
-        raise _core.Error(f"randint: the range is from {low} to {high}, expected 1 to 2^53 numbers")
-    offset = ops.floor((high - low) * rand(shape, "float64")).astype("int64")
-    return (low + offset).astype(dtype or "int64")
-
-
-def bernoulli(x: Tensor, name: str | None = None) -> Tensor:
-    return variate.distribution.Bernoulli(x).sample()
-
-
-def poisson(x: Tensor, name: str | None = None) -> Tensor:
-    return variate.distribution.Poisson(x).sample()
-
-
-def multinomial(x: Tensor, num_samples: int = 1, replacement: bool = False, name: str | None = None) -> Tensor:
-    """Positions along the last axis, drawn in proportion to the weights `x`."""
-    if replacement:
-        return variate.distribution.Categorical(probs=x).sample([num_samples]).transpose([*range(1, x.ndim), 0])
-    draws = []
-    for _ in range(num_samples):
-        draws.append(variate.distribution.Categorical(probs=x).sample())
-        x = ops.where(ops.iota(x, -1) == draws[-1][..., None], 0, x)
-    return ops.stack(draws, -1)
+    return to_tensor(np.eye(num_rows, num_columns), or_default(dtype))

@@ -150,14 +150,24 @@ def round(x: Tensor, name: str | None = None) -> Tensor:
     return ops.where((x - below > 0.5) | ((x - below == 0.5) & is_odd), below + 1, below)
 
 
+def _divided(op: str, x: TensorLike, y: TensorLike) -> tuple[Tensor, Tensor]:
+    """The whole quotient and what is left. They are computed in float64, where that keeps their digits."""
+    dtype, top, bottom = ops.multiply(x, y).dtype, ops.cast(x, "float64"), ops.cast(y, "float64")
+    quotient = ops.floor(top / bottom)
+    checks = [ops.require(ops.logical_not(abs(quotient) >= 2**53), quotient, f"{op}: the quotient", "below 2^53")]
+    if dtype.kind != "f":
+        checks.append(ops.require(bottom != 0, bottom, f"{op}: y", "a number other than 0"))
+        checks += [ops.require(abs(each) < 2**53, each, f"{op}: an integer", "below 2^53") for each in (top, bottom)]
+    quotient = ops.after(quotient, checks)
+    return quotient.astype(dtype), (top - quotient * bottom).astype(dtype)
+
+
 def floor_divide(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:
-    """Computed in float64, so integers must be below 2^53."""
-    quotient = ops.floor(ops.cast(x, "float64") / ops.cast(y, "float64"))
-    return quotient.astype(ops.multiply(x, y).dtype)
+    return _divided("floor_divide", x, y)[0]
 
 
 def remainder(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:
-    return x - floor_divide(x, y) * y
+    return _divided("remainder", x, y)[1]
 
 
 mod = remainder

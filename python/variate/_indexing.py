@@ -41,7 +41,8 @@ def _sliced(x: Tensor, items: list[Any]) -> Tensor:
         if isinstance(item, slice):
             step = 1 if item.step is None else operator.index(item.step)
             first, last = (0, _FAR) if step > 0 else (-1, -_FAR)
-            ranges.append((axis, first if item.start is None else item.start, last if item.stop is None else item.stop, step))
+            start, stop = first if item.start is None else item.start, last if item.stop is None else item.stop
+            ranges.append((axis, start, stop, step))
         elif _is_basic(item):
             size = x.shape[axis]
             if size != -1 and not -size <= item < size:
@@ -72,10 +73,14 @@ def _as_numpy(key: tuple[Any, ...]) -> tuple[Any, ...]:
     return tuple(np.asarray(item) if isinstance(item, variate.Tensor) else item for item in key)
 
 
-def _positions(x: Tensor) -> Array:
+def _positions(x: Tensor, key: tuple[Any, ...] = ()) -> Array:
+    """Where each element of `x[key]` lies among those of x."""
     if -1 in x.shape:
         raise _core.Error(f"this indexing needs every size of the tensor, whose shape is {x.shape}")
-    return np.arange(x.size).reshape(x.shape)
+    positions = np.broadcast_to(0, x.shape)[key]
+    for size, coordinates in zip(x.shape, np.indices(x.shape, sparse=True)):
+        positions = size * positions + np.broadcast_to(coordinates, x.shape)[key]
+    return np.array(positions)
 
 
 def _is_one_gather(key: tuple[Any, ...]) -> bool:
@@ -98,7 +103,7 @@ def picked(x: Tensor, key: Any) -> Tensor:
         # Gathering by one index and then the next holds whole slices in between, so known ones go by position.
         if len(indices) == 1 or any(tensor._is_symbolic for tensor in (x, *indices)):
             return _gathered(_sliced(x, items), indices, axis)
-    return ops.gather(ops.reshape(x, [-1]), np.asarray(_positions(x)[_as_numpy(key)]))
+    return ops.gather(ops.reshape(x, [-1]), _positions(x, _as_numpy(key)))
 
 
 def replaced(x: Tensor, key: Any, value: TensorLike) -> Tensor:

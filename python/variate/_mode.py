@@ -15,6 +15,7 @@ __all__ = [
     "get_default_dtype",
     "get_device",
     "in_dynamic_mode",
+    "is_compiled_with_cuda",
     "seed",
     "set_default_dtype",
     "set_device",
@@ -64,3 +65,8 @@ def set_device(device: str) -> _core.CPUPlace:
 
 def get_device() -> str:
     return "cpu"
+
+
+def is_compiled_with_cuda() -> bool:
+    """Whether there is a GPU to run on. Every build can use one."""
+    return _core.cuda_device_count() > 0

@@ -55,7 +55,7 @@ class Tensor(TensorMethods):
     _stop_gradient = False
 
     def __init__(self, value: Any) -> None:
-        self._node = value if type(value) is _core.Node else variate.to_tensor(value)._node
+        self._node: Any = value if type(value) is _core.Node else variate.to_tensor(value)._node
 
     @property
     def shape(self) -> list[int]:

@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import DTypeLike as DTypeLike
-from numpy.typing import NDArray
+from numpy import typing
 
 from variate._tensor import Tensor
 from variate.distribution._part import Part
 
-Array: TypeAlias = NDArray[Any]
+Array: TypeAlias = typing.NDArray[Any]
+DTypeLike: TypeAlias = typing.DTypeLike
 TensorLike: TypeAlias = Tensor | Array | np.generic | float | Sequence[Any]
 ShapeLike: TypeAlias = Sequence[int | Tensor] | Tensor
 Axes: TypeAlias = int | Sequence[int]

@@ -11,11 +11,11 @@ from variate._tensor import Tensor, leaves
 
 __all__ = ["enable_grad", "grad", "is_grad_enabled", "no_grad", "set_grad_enabled"]
 
-_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
 
 
-def as_list(items: _Item | Sequence[_Item]) -> list[_Item]:
-    return list(items) if isinstance(items, list | tuple) else [items]  # type: ignore[list-item]
+def as_list(items: Any) -> list[Any]:
+    return list(items) if isinstance(items, list | tuple) else [items]
 
 
 def weights_for(targets: list[Tensor], weights: Tensor | Sequence[Tensor | None] | None) -> list[Tensor | None]:
@@ -36,9 +36,9 @@ class set_grad_enabled:
     def __exit__(self, *error: object) -> None:
         _core.keep_history(self._outer.pop())
 
-    def __call__(self, function: Callable[..., _Item]) -> Callable[..., _Item]:
+    def __call__(self, function: Callable[..., _Result]) -> Callable[..., _Result]:
         @functools.wraps(function)
-        def guarded(*args: Any, **kwargs: Any) -> _Item:
+        def guarded(*args: Any, **kwargs: Any) -> _Result:
             with set_grad_enabled(self._mode):
                 return function(*args, **kwargs)
 

@@ -5,14 +5,20 @@ from contextlib import contextmanager
 from types import SimpleNamespace
 
 from variate import _core
-from variate._core import CPUPlace as CPUPlace
-from variate._core import CUDAPlace as CUDAPlace
-from variate._parameter import ParamAttr as ParamAttr
-from variate.static import Executor as Executor
-from variate.static import Program as Program
-from variate.static import default_main_program as default_main_program
-from variate.static import default_startup_program as default_startup_program
-from variate.static import program_guard as program_guard
+from variate._core import CPUPlace, CUDAPlace
+from variate._parameter import ParamAttr
+from variate.static import (
+    Executor,
+    Program,
+    default_main_program,
+    default_startup_program,
+    program_guard,
+)
+
+__all__ = [
+    "CPUPlace", "CUDAPlace", "Executor", "ParamAttr", "Program", "default_main_program", "default_startup_program",
+    "dygraph", "program_guard",
+]  # fmt: skip
 
 
 @contextmanager

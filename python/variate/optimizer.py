@@ -27,7 +27,7 @@ class Optimizer:
     ) -> None:
         given = list(() if parameters is None else parameters)
         if not all(isinstance(each, Tensor) for each in given):
-            raise TypeError(f"{type(self).__name__}: 'parameters' must hold only tensors; use an optimizer for each group")
+            raise TypeError(f"{type(self).__name__}: 'parameters' must be tensors; use an optimizer for each group")
         self._parameters = list(dict.fromkeys(given))
         if not self._parameters and not _core.is_static():
             raise _core.Error(f"{type(self).__name__}: dynamic mode needs 'parameters'")

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+import variate.distribution._registered as registered
 from variate import ops
 from variate._creation import zeros_like
 from variate._tensor import Tensor
-from variate.distribution import _registered
 from variate.distribution._part import Parameter
 
 if TYPE_CHECKING:
@@ -23,12 +23,12 @@ class _Chance(Parameter):
         return ops.logit(part.probs) if self._name == "logits" else ops.sigmoid(part.logits)
 
 
-class Bernoulli(_registered.Bernoulli):
+class Bernoulli(registered.Bernoulli):
     probs: Any = _Chance()
     logits: Any = _Chance()
 
 
-class Geometric(_registered.Geometric):
+class Geometric(registered.Geometric):
     probs: Any = _Chance()
     logits: Any = _Chance()
 
@@ -43,7 +43,7 @@ class Geometric(_registered.Geometric):
         return self.sample(shape, seed)
 
 
-class AbsTransform(_registered.AbsTransform):
+class AbsTransform(registered.AbsTransform):
     """The inverse and its log-determinant are pairs: for the branch below 0, and the one above."""
 
     def inverse(self, value: TensorLike) -> Any:

@@ -62,6 +62,7 @@ class Part:
     _own: ClassVar[frozenset[str]] = frozenset()
     """What a subclass defines, outside this package."""
     _arguments: dict[str, Any]
+    _dtype: Any = None
     _built: tuple[int, dict[Any, Any]] = (-1, {})
 
     def __init_subclass__(cls) -> None:
@@ -130,4 +131,5 @@ class Parameter:
 
     def __set__(self, part: Any, value: Any) -> None:
         vars(part).setdefault("_arguments", {})[self._name] = _snapshot(value)
+        part._dtype = widest([part, value])
         Counts.changes += 1

@@ -5,7 +5,6 @@ import weakref
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-import variate
 from variate import _core
 from variate._methods import TransformMethods
 from variate._mode import Counts
@@ -44,10 +43,15 @@ class Transform(Part, TransformMethods):
     """1 if a subclass increases and -1 if it decreases, which gives a transformed distribution its tails."""
 
     def __call__(self, input: Any) -> Any:
+        from variate.distribution._registered import (  # they import this
+            ChainTransform,
+            TransformedDistribution,
+        )
+
         if isinstance(input, Distribution):
-            return variate.distribution.TransformedDistribution(input, [self])
+            return TransformedDistribution(input, [self])
         if isinstance(input, Transform):
-            return variate.distribution.ChainTransform([self, input])
+            return ChainTransform([self, input])
         return self.forward(input)
 
     def __setattr__(self, name: str, value: Any) -> None:

@@ -25,6 +25,8 @@ class Distribution(Part, DistributionMethods):
 
     support = "real"
     """The name of the constraint that a subclass's draws satisfy."""
+    _batch_shape: tuple[int, ...] = ()
+    _event_shape: tuple[int, ...] = ()
 
     def __init__(self, batch_shape: Sequence[int] = (), event_shape: Sequence[int] = ()) -> None:
         self._batch_shape, self._event_shape = tuple(batch_shape), tuple(event_shape)
@@ -32,16 +34,14 @@ class Distribution(Part, DistributionMethods):
     def _bind(self, arguments: dict[str, Any], validate_args: bool, name: str | None) -> None:
         super()._bind(arguments, validate_args, name)
         self.dtype = self._dtype = common_dtype([self])
-        native = self._builtin(self._dtype)
-        Distribution.__init__(self, native.batch_shape, native.event_shape)
 
     @property
     def batch_shape(self) -> tuple[int, ...]:
-        return self._batch_shape
+        return tuple(self._builtin(self._dtype).batch_shape) if self._entry else self._batch_shape
 
     @property
     def event_shape(self) -> tuple[int, ...]:
-        return self._event_shape
+        return tuple(self._builtin(self._dtype).event_shape) if self._entry else self._event_shape
 
     def sample(self, shape: ShapeLike = (), seed: int = 0) -> Tensor:
         """Draws of `shape` + batch + event, with no gradient. A seed other than 0 fixes the noise."""

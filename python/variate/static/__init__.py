@@ -4,11 +4,19 @@ from variate._parameter import create_parameter
 from variate._tensor import Tensor
 from variate.static import nn
 from variate.static.executor import Executor, Scope, global_scope, scope_guard
-from variate.static.io import load, load_inference_model, load_program, save, save_inference_model, save_program
+from variate.static.io import (
+    load,
+    load_inference_model,
+    load_program,
+    save,
+    save_inference_model,
+    save_program,
+)
 from variate.static.program import (
     Program,
     append_backward,
     data,
+    data_size,
     default_main_program,
     default_startup_program,
     gradients,
@@ -18,7 +26,7 @@ from variate.static.program import (
 Variable = Tensor
 
 __all__ = [
-    "Executor", "Program", "Scope", "Variable", "append_backward", "create_parameter", "data", "default_main_program",
-    "default_startup_program", "global_scope", "gradients", "load", "load_inference_model", "load_program", "nn",
-    "program_guard", "save", "save_inference_model", "save_program", "scope_guard",
+    "Executor", "Program", "Scope", "Variable", "append_backward", "create_parameter", "data", "data_size",
+    "default_main_program", "default_startup_program", "global_scope", "gradients", "load", "load_inference_model",
+    "load_program", "nn", "program_guard", "save", "save_inference_model", "save_program", "scope_guard",
 ]  # fmt: skip

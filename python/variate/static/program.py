@@ -148,6 +148,12 @@ def data(
     return value
 
 
+def data_size(name: str) -> Tensor:
+    """Declares an input that is fed a whole number, of which `replicate` makes a dimension."""
+    expect_static_mode(f"data_size('{name}')")
+    return _core.data_size(name)
+
+
 def gradients(
     targets: Tensor | Sequence[Tensor],
     inputs: Tensor | Sequence[Tensor],
