@@ -140,9 +140,12 @@ class Scheduler {
 
   /// Whether a read would swell the loop's rows past the first-level cache, just to spare storing a little.
   bool spreads_too_wide(ValueId id, const Shape& rows) const {
-    return values_[id].kind() == Kind::read && loop_extent_ <= 8 * max_row_elements &&
-           states_[id].extent >= 8 * loop_extent_ &&
-           states_[id].extent / sizes_.bound(rows) > cached_row_elements;
+    const auto is_cached = [&](std::int64_t extent, const Shape& over) {
+      return extent / sizes_.bound(over) <= cached_row_elements;
+    };
+    return values_[id].kind() == Kind::read && is_cached(loop_extent_, steps_.back().rows) &&
+           !is_cached(states_[id].extent, rows) &&
+           sizes_.bound(node(id).args[0].shape()) <= std::min(8 * max_row_elements, states_[id].extent / 8);
   }
 
   bool join(ValueId id) {

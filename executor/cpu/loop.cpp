@@ -2,10 +2,10 @@
 
 #include <tbb/parallel_for.h>
 
-#include <atomic>
 #include <cstring>
 
 #include "variate/core/storage.h"
+#include "variate/executor/cpu/chunk_ranges.h"
 #include "variate/executor/cpu/loop_code.h"
 #include "variate/executor/cpu/work_split.h"
 
@@ -20,19 +20,21 @@ class Loop final : public Stage {
         code_(step, context),
         accumulators_(code_.totals, step, context),
         chunk_limit_(choose_chunk_limit(step, context.plan, code_.block_rows, accumulators_.chunk_bytes())),
-        workers_(std::min<std::int64_t>(chunk_limit_, context.target.threads)) {
+        workers_(std::min<std::int64_t>(chunk_limit_, context.target.threads)),
+        ranges_(workers_.size()),
+        by_columns_(accumulators_.needs_column_chunks() || repeats_long_row(step, context.plan)) {
     std::ranges::copy_if(code_.wholes, std::back_inserter(external_),
                          [](const WholeSlot& whole) { return whole.buffer->is_external; });
   }
 
   std::int64_t scratch_bytes() const override {
-    return std::ssize(workers_) * code_.register_bytes + chunk_limit_ * accumulators_.chunk_bytes();
+    return std::ssize(workers_) * worker_bytes() + chunk_limit_ * accumulators_.chunk_bytes();
   }
 
   void attach(std::byte* scratch) override {
     for (Worker& worker : workers_) {
       worker.registers = scratch;
-      scratch += code_.register_bytes;
+      scratch += worker_bytes();
       // The spare entries keep two threads' tables off one cache line.
       worker.table.resize(code_.slot_count + cache_line / sizeof(std::byte*));
       worker.slots = worker.table.data();
@@ -48,7 +50,7 @@ class Loop final : public Stage {
     dims_ = sizes(step_.rows);
     rows_ = dims_.size();
     accumulators_.resize(sizes);
-    span_ = accumulators_.needs_column_chunks() ? rows_ / dims_[0] : rows_;
+    span_ = by_columns_ ? rows_ / dims_[0] : rows_;
     const std::int64_t blocks = std::max<std::int64_t>(1, divide_up(span_, code_.block_rows));
     const std::int64_t blocks_per_chunk = divide_up(blocks, chunk_limit_);
     chunk_rows_ = blocks_per_chunk * code_.block_rows;
@@ -61,7 +63,7 @@ class Loop final : public Stage {
     if (workers_.size() == 1) {
       accumulators_.start_in_place(0, 1);
       start(caller);
-      for (std::int64_t chunk = 0; chunk < chunks_; ++chunk) run_chunk(caller, chunk);
+      run_chunks(caller, 0, chunks_);
     } else {
       run_on_threads();
     }
@@ -86,18 +88,24 @@ class Loop final : public Stage {
     std::vector<std::byte*> table;
   };
 
+  /// The gap keeps the processor from prefetching one thread's registers for another.
+  std::int64_t worker_bytes() const { return code_.register_bytes + (workers_.size() > 1 ? 4096 : 0); }
+
+  template <class Work>
+  void on_each_worker(Work work) const {
+    tbb::parallel_for(std::size_t{0}, workers_.size(), work, tbb::simple_partitioner());
+  }
+
   void run_on_threads() {
     if (accumulators_.has_totals_in_place()) {
-      tbb::parallel_for(std::int64_t{0}, chunks_,
-                        [&](std::int64_t part) { accumulators_.start_in_place(part, chunks_); });
+      on_each_worker([&](std::size_t index) { accumulators_.start_in_place(index, workers_.size()); });
     }
-    std::atomic<std::int64_t> next_chunk{0};
-    const auto work = [&](std::size_t index) {
-      Worker& worker = workers_[index];
-      start(worker);
-      for (std::int64_t chunk = next_chunk++; chunk < chunks_; chunk = next_chunk++) run_chunk(worker, chunk);
-    };
-    tbb::parallel_for(std::size_t{0}, workers_.size(), work, tbb::simple_partitioner());
+    ranges_.deal(chunks_);
+    on_each_worker([&](std::size_t index) {
+      start(workers_[index]);
+      for (auto range = ranges_.take(index); range.first < range.end; range = ranges_.take(index))
+        run_chunks(workers_[index], range.first, range.end);
+    });
     for (const Worker& worker : workers_) workers_[0].fault.note(worker.fault);
   }
 
@@ -109,19 +117,23 @@ class Loop final : public Stage {
     for (const Instruction& instruction : code_.prologue) instruction.run(instruction, worker);
   }
 
-  void run_chunk(Worker& worker, std::int64_t chunk) const {
-    accumulators_.start_chunk(chunk, worker.slots);
-    for (std::int64_t origin = 0; origin < rows_; origin += span_) {
-      const std::int64_t end = origin + std::min(span_, (chunk + 1) * chunk_rows_);
-      for (worker.first_row = origin + chunk * chunk_rows_; worker.first_row < end;
-           worker.first_row += code_.block_rows) {
-        worker.rows = std::min(code_.block_rows, end - worker.first_row);
-        run_block(worker, end);
+  void run_chunks(Worker& worker, std::int64_t first, std::int64_t end) const {
+    for (std::int64_t chunk = first; chunk < end; ++chunk) {
+      accumulators_.start_chunk(chunk, worker.slots);
+      for (std::int64_t origin = 0; origin < rows_; origin += span_) {
+        const auto start_of = [&](std::int64_t at) { return origin + std::min(span_, at * chunk_rows_); };
+        const std::int64_t last = start_of(chunk + 1), own_end = start_of(end);
+        for (worker.first_row = start_of(chunk); worker.first_row < last;
+             worker.first_row += code_.block_rows) {
+          worker.rows = std::min(code_.block_rows, last - worker.first_row);
+          run_block(worker, own_end);
+        }
       }
     }
   }
 
-  void run_block(Worker& worker, std::int64_t chunk_end) const {
+  /// The rows up to `own_end` are this thread's, and still to be written.
+  void run_block(Worker& worker, std::int64_t own_end) const {
     const auto in_memory = [&](const WindowSlot& window) {
       return window.buffer->data + worker.first_row * window.row_bytes;
     };
@@ -139,7 +151,7 @@ class Loop final : public Stage {
       aim(window, rows_);
       copy(worker.slots[window.slot], in_memory(window), window);
     }
-    for (const WindowSlot& window : code_.writes) aim(window, chunk_end);
+    for (const WindowSlot& window : code_.writes) aim(window, own_end);
     for (const Instruction* instruction : code_.sequence) instruction->run(*instruction, worker);
     for (const WindowSlot& window : code_.writes) copy(in_memory(window), worker.slots[window.slot], window);
   }
@@ -150,6 +162,8 @@ class Loop final : public Stage {
   Accumulators accumulators_;
   std::int64_t chunk_limit_;
   std::vector<Worker> workers_;
+  ChunkRanges ranges_;
+  bool by_columns_;
   std::vector<WholeSlot> external_;
   Shape dims_;
   std::int64_t rows_ = 0, chunk_rows_ = 0, chunks_ = 0;

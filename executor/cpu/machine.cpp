@@ -10,6 +10,7 @@
 #include "variate/executor/arena.h"
 #include "variate/executor/cpu/loop.h"
 #include "variate/executor/cpu/own_forms.h"
+#include "variate/executor/cpu/row_constants.h"
 
 namespace variate::cpu {
 namespace {
@@ -28,7 +29,7 @@ void copy_bytes(const std::byte* from, std::int64_t bytes, std::byte* to, int th
 }  // namespace
 
 Machine::Machine(const Subgraph& graph, std::span<const Shape> input_shapes, const Target& target)
-    : variate::Machine(make_plan(graph, input_shapes, own_form)),
+    : variate::Machine(with_row_constants(make_plan(graph, input_shapes, own_form))),
       context_{plan_, target, std::vector<Buffer>(plan_.values.size())} {
   for (std::size_t id = 0; id < plan_.values.size(); ++id) {
     Buffer& buffer = context_.buffers[id];

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "variate/core/storage.h"
+#include "variate/executor/cpu/row_constants.h"
 #include "variate/executor/cpu/walk.h"
 #include "variate/executor/row_split.h"
 #include "variate/ops/draw_op.h"
@@ -93,7 +94,7 @@ double estimate_nanoseconds(const Step& step, const Plan& plan) {
 }  // namespace
 
 std::int64_t choose_block_rows(const Step& step, const Plan& plan) {
-  if (step.rows.empty()) return 1;
+  if (step.rows.empty() || has_row_constants(step, plan)) return 1;
   std::int64_t widest = 1, preferred = 1;
   for (const Member& member : step.members) {
     const Node& node = *plan.values[member.value].node.node();
@@ -106,6 +107,15 @@ std::int64_t choose_block_rows(const Step& step, const Plan& plan) {
   const std::int64_t unit = rows >= 256 ? 64 : rows >= 32 ? 16 : rows >= 8 ? 8 : 1;
   rows = (rows + unit / 2) / unit * unit;
   return std::max<std::int64_t>(1, std::min(rows, plan.sizes.bound(step.rows)));
+}
+
+bool repeats_long_row(const Step& step, const Plan& plan) {
+  return step.rows.rank() > 1 && step.rows[0] > 0 &&
+         std::ranges::any_of(step.members, [&](const Member& member) {
+           const Node& node = *plan.values[member.value].node.node();
+           return node.op.kind == Kind::read && node.args[0].shape().size() > 4 * max_row_elements &&
+                  step.rows.from(1).size() > max_row_elements && repeated_dims(node).rank() == 1;
+         });
 }
 
 std::int64_t choose_chunk_limit(const Step& step, const Plan& plan, std::int64_t block_rows,

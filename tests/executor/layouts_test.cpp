@@ -112,13 +112,28 @@ TEST_CASE("a long float32 product with a vector keeps its accuracy") {
 
 TEST_CASE("reductions over a few long rows, and views and their gradients, are exact") {
   check_exactly(DType::float32,
-                {{{3, 20'001}, {20'001}}, {{3, 20'010}, {20'010}}, {{37, 601}, {601}}, {{40, 603}, {603}}},
+                {{{3, 70'001}, {70'001}}, {{3, 70'010}, {70'010}}, {{37, 601}, {601}}, {{40, 603}, {603}}},
                 [](const Expr& x, const Expr& y) {
                   const Expr odd = slice(x, {1}, {1}, {1 << 30}, {2}), last = slice(y, {0}, {-3}, {1 << 30});
                   return joined(
                       {sum(x * 2, 0), x - max(x, 0), cumsum(x, 0), argmax(x, 0), transpose(x, {1, 0}) + 1},
                       gradients(sum(square(odd)) + sum(square(last)), {x, y}));
                 });
+}
+
+TEST_CASE("numbers that are broadcast along rows of any length, and gathered rows, are exact") {
+  const std::vector<std::pair<Shape, Shape>> shapes{{{900, 2}, {900, 1}},
+                                                    {{900, 3}, {900, 1}},
+                                                    {{40, 19}, {40, 1}},
+                                                    {{9, 1001}, {9, 1}},
+                                                    {{10, 1003}, {10, 1}}};
+  for (const DType dtype : floats) {
+    check_exactly(dtype, shapes, [](const Expr& x, const Expr& y) {
+      const Expr mixed = where(y > 0, x - max(x, 1, true), y * x + abs(y));
+      const Expr picked = gather(x, cast(squeeze(y, 1), DType::int64));
+      return joined({mixed, picked}, gradients(mixed * picked, {x, y}));
+    });
+  }
 }
 
 TEST_CASE("products and totals kept in place have the same bits on any number of threads") {

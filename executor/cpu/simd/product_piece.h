@@ -38,6 +38,14 @@ struct Piece : Product<T> {
     }
   }
 
+  /// Asks for the entries that a tile will be added to.
+  template <int Rows>
+  VARIATE_INLINE void prefetch(std::int64_t i, std::int64_t j) const {
+    if (how != Write::add && how != Write::subtract) return;
+#pragma GCC unroll 8
+    for (int row = 0; row < Rows; ++row) __builtin_prefetch(out + (i + row) * out_step + j);
+  }
+
   /// Writes the sums of a tile whose corner is entry (i, j). Those past the last column are dropped.
   template <int Rows, int Packs>
   VARIATE_INLINE void write(const P (&sums)[Rows][Packs], std::int64_t i, std::int64_t j) const {

@@ -10,20 +10,23 @@ namespace {
 /// A panel of this depth fills half the first-level cache, and a strip of x this high fits in the second.
 constexpr std::int64_t panel_depth = 256, strip_rows = 128;
 constexpr int panel_packs = 2;
+template <class T>
+constexpr std::int64_t line_elements = 64 / sizeof(T);
 
 VARIATE_INLINE std::int64_t smaller(std::int64_t a, std::int64_t b) { return a < b ? a : b; }
 
 /// `x` starts at row i, and `panel` at column j.
 template <int Rows, int Packs, class T>
-VARIATE_INLINE void multiply_tile(const Piece<T>& piece, const MatrixView<const T>& x,
-                                  const MatrixView<const T>& panel, std::int64_t i, std::int64_t j) {
+VARIATE_INLINE void multiply_tile(const Piece<T>& piece, const MatrixView<const T>& x, const T* panel,
+                                  std::int64_t panel_step, std::int64_t i, std::int64_t j) {
   using P = Pack<T>;
   P sums[Rows][Packs];
 #pragma GCC unroll 16
   for (int at = 0; at < Rows * Packs; ++at) sums[at / Packs][at % Packs] = T(0);
-  const T *left = x.data, *right = panel.data;
+  piece.template prefetch<Rows>(i, j);
+  const T *left = x.data, *right = panel;
 #pragma GCC unroll 2
-  for (std::int64_t terms = x.columns; terms > 0; --terms, left += x.across, right += panel.down) {
+  for (std::int64_t terms = x.columns; terms > 0; --terms, left += x.across, right += panel_step) {
 #pragma GCC unroll 16
     for (int at = 0; at < Rows * Packs; ++at) {
       P& sum = sums[at / Packs][at % Packs];
@@ -34,13 +37,15 @@ VARIATE_INLINE void multiply_tile(const Piece<T>& piece, const MatrixView<const 
 }
 
 template <int Packs, class T>
-__attribute__((noinline, flatten)) void multiply_panel(const Piece<T>& piece, MatrixView<const T> x,
-                                                       const MatrixView<const T> panel, std::int64_t i,
+__attribute__((noinline, flatten)) void multiply_panel(const Piece<T>& piece,
+                                                       const MatrixView<const T>& strip, const T* panel,
+                                                       std::int64_t panel_step, std::int64_t i,
                                                        std::int64_t j) {
+  MatrixView<const T> x = strip;
   const auto take = [&]<int Rows>(std::integral_constant<int, Rows>) {
     // Fewer than eight sums cannot hide the latency, so eight rows go as two fours and not as six and two.
     for (; x.rows >= Rows && !(Rows == 6 && x.rows == 8); x.rows -= Rows, x.data += Rows * x.down, i += Rows)
-      multiply_tile<Rows, Packs>(piece, x, panel, i, j);
+      multiply_tile<Rows, Packs>(piece, x, panel, panel_step, i, j);
   };
   take(std::integral_constant < int, Packs == 1 ? 8 : 6 > ());
   take(std::integral_constant<int, 4>());
@@ -78,20 +83,32 @@ __attribute__((noinline)) MatrixView<const T> packed(const MatrixView<const T> y
 /// Whether the rows lie so far apart that a column of them would crowd into a few sets of the cache.
 template <class T>
 VARIATE_INLINE bool is_sprawling(const MatrixView<const T>& x) {
-  return x.down * sizeof(T) > 256 && x.rows > 16;
+  return x.down > 4 * line_elements<T> && x.rows > 16;
 }
 
-/// `strip` is x from row i on.
+/// `strip` is x from row i on, and `band` is y from column j on, in rows of whole packs.
 template <class T>
-void multiply_strip(const Piece<T>& piece, const MatrixView<const T>& strip, std::int64_t i) {
-  constexpr std::int64_t lanes = Pack<T>::size, width = panel_packs * lanes;
-  alignas(Pack<T>) T copy[panel_depth * width];
+VARIATE_INLINE void multiply_band(const Piece<T>& piece, const MatrixView<const T>& strip,
+                                  const MatrixView<const T>& band, std::int64_t i, std::int64_t j) {
+  constexpr std::int64_t lanes = Pack<T>::size;
+  for (std::int64_t at = 0; at < band.columns; at += panel_packs * lanes) {
+    const auto multiply = band.columns - at > lanes ? multiply_panel<panel_packs, T> : multiply_panel<1, T>;
+    multiply(piece, strip, band.data + at, band.down, i, j + at);
+  }
+}
+
+template <class T>
+__attribute__((noinline)) void multiply_strip(const Piece<T>& piece, const MatrixView<const T>& strip,
+                                              std::int64_t i) {
+  // Copying several cache lines of a row at a time keeps more of them in flight. Rows that lie an odd number
+  // of lines apart then spread over the whole cache.
+  constexpr std::int64_t width = 4 * line_elements<T>, step = width + line_elements<T>;
+  alignas(Pack<T>) T copy[panel_depth * step];
   for (std::int64_t j = 0; j < piece.y.columns; j += width) {
-    MatrixView<const T> panel = piece.y.block(0, j, piece.depth(), smaller(width, piece.y.columns - j));
-    if (panel.across != 1 || panel.columns % lanes != 0 || (strip.rows > 16 && is_sprawling(panel)))
-      panel = packed(panel, copy, width);
-    (panel.columns > lanes ? multiply_panel<panel_packs, T> : multiply_panel<1, T>)(piece, strip, panel, i,
-                                                                                    j);
+    const MatrixView<const T> band = piece.y.block(0, j, piece.depth(), smaller(width, piece.y.columns - j));
+    const bool is_usable =
+        band.across == 1 && band.columns % Pack<T>::size == 0 && (strip.rows <= 16 || !is_sprawling(band));
+    multiply_band(piece, strip, is_usable ? band : packed(band, copy, step), i, j);
   }
 }
 
@@ -106,7 +123,7 @@ VARIATE_INLINE void for_each_strip(const Piece<T>& whole, std::int64_t depth, F 
 /// For a large x that is stored by columns. Only this case needs much of the stack.
 template <class T>
 __attribute__((noinline)) void multiply_copied_strips(const Piece<T>& whole) {
-  constexpr std::int64_t depth = panel_depth / 2, step = strip_rows + 64 / sizeof(T);
+  constexpr std::int64_t depth = panel_depth / 2, step = strip_rows + line_elements<T>;
   alignas(Pack<T>) T copy[depth * step];
   for_each_strip(whole, depth, [&](const Piece<T>& piece, const MatrixView<const T>& strip, std::int64_t i) {
     multiply_strip(piece, packed(strip.transposed(), copy, step).transposed(), i);
@@ -115,8 +132,8 @@ __attribute__((noinline)) void multiply_copied_strips(const Piece<T>& whole) {
 
 /// A row times a matrix that is stored by columns: as many dot products at a time as a pack has lanes.
 template <class T, int... Lane>
-__attribute__((flatten)) void dot_columns(const Piece<T>& piece,
-                                          std::integer_sequence<int, Lane...> /*lanes*/) {
+__attribute__((noinline, flatten)) void dot_columns(const Piece<T>& piece,
+                                                    std::integer_sequence<int, Lane...> /*lanes*/) {
   using P = Pack<T>;
   const MatrixView<const T> y = piece.y;
   const T* x = piece.x.data;
@@ -161,7 +178,7 @@ VARIATE_INLINE void weigh_rows(const Piece<T>& piece, std::int64_t j, Load load)
 }
 
 template <class T>
-__attribute__((flatten)) void weigh_rows(const Piece<T>& piece) {
+__attribute__((noinline, flatten)) void weigh_rows(const Piece<T>& piece) {
   constexpr std::int64_t lanes = Pack<T>::size;
   const std::int64_t columns = piece.y.columns;
   const auto load = [](const T* from) { return Pack<T>::load(from); };
@@ -172,7 +189,7 @@ __attribute__((flatten)) void weigh_rows(const Piece<T>& piece) {
 }
 
 template <class T>
-void multiply(Piece<T> piece) {
+VARIATE_INLINE void multiply(Piece<T> piece) {
   MatrixView<const T>&x = piece.x, &y = piece.y;
   if (y.columns == 1 && piece.out_step == 1) {
     const MatrixView<const T> row = y.transposed();

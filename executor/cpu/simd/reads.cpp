@@ -48,6 +48,15 @@ VARIATE_INLINE void copy_short_rows(T* out, const T* in, const Strides strides, 
   });
 }
 
+template <int Copies, class T>
+void repeat_each(T* out, const T* in, std::int64_t count) {
+#pragma omp simd
+  for (std::int64_t at = 0; at < count; ++at) {
+#pragma GCC unroll 4
+    for (int i = 0; i < Copies; ++i) out[at * Copies + i] = in[at];
+  }
+}
+
 /// Goes square by square. The last of a row or a column overlaps the one before.
 template <class T>
 VARIATE_INLINE void copy_transposed(T* out, const T* in, std::int64_t stride, std::int64_t rows,
@@ -85,7 +94,12 @@ __attribute__((flatten)) std::int64_t read(const Strides& given, std::byte* dens
       return no_fault;
     }
   }
-  if (strides.column == 0) {
+  if (strides.column == 0 && strides.row == 1 && columns >= 2 && columns <= 4 && rows > lanes) {
+    const auto repeat = columns == 2   ? repeat_each<2, Word>
+                        : columns == 3 ? repeat_each<3, Word>
+                                       : repeat_each<4, Word>;
+    repeat(reinterpret_cast<Word*>(out), reinterpret_cast<const Word*>(in), rows);
+  } else if (strides.column == 0) {
     // Each row's last store runs over into the next row, which then overwrites it.
     for (std::int64_t row = 0; row < rows; ++row, out += columns) {
       const Vector<Word> copies = Word(in[row * strides.row]) - Vector<Word>{};
@@ -94,6 +108,7 @@ __attribute__((flatten)) std::int64_t read(const Strides& given, std::byte* dens
     }
   } else if (strides.column == 1 && columns >= lanes) {
     for (std::int64_t row = 0; row < rows; ++row, out += columns, in += strides.row) {
+#pragma GCC unroll 4
       for (std::int64_t i = 0; i + lanes < columns; i += lanes) std::memcpy(out + i, in + i, register_bytes);
       std::memcpy(out + columns - lanes, in + columns - lanes, register_bytes);
     }
