@@ -135,6 +135,9 @@ RandomGraph::Step RandomGraph::reduction_step(int rank) {
         [=](X a, X, X) { return cast(argmax(a, axis, keep), a.dtype()); },
         [=](X a, X, X) { return cast(all(a < 3, axes, keep) + sum(a > 0, axes, keep), a.dtype()); },
         [=](X a, X b, X) { return matmul(a, b, flag, keep); },
+        [=](X a, X b, X) { return sum(a * b, axes, keep); },
+        [=](X a, X, X) { return sum(strong_multiply(a, max(a, flag ? -1 : 0, true)), axes, keep); },
+        [=](X a, X, X) { return matmul(a, slice(a, {-1}, {0}, {3}), true); },
     });
   }
   return one_of<Step>({
