@@ -62,6 +62,7 @@
 #include "variate/fit/optimizers.h"
 #include "variate/fit/parameters.h"
 #include "variate/io/checkpoint.h"
+#include "variate/io/paddle/import.h"
 #include "variate/io/program_file.h"
 #include "variate/io/tensor_files.h"
 #include "variate/ops/arithmetic.h"

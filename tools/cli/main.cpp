@@ -9,6 +9,7 @@
 #include <new>
 
 #include "commands.h"
+#include "import.h"
 #include "variate/core/error.h"
 
 namespace variate::cli {
@@ -145,6 +146,11 @@ int dispatch(int argc, char** argv) {
   CLI::App* fitting = add_fit(app, options);
   CLI::App* showing = app.add_subcommand("show", "List the program's inputs, parameters, nodes and updates");
   showing->add_option("PROGRAM", options.program, "The program file")->required()->type_name("");
+  CLI::App* importing = app.add_subcommand("import", "Convert a model that Paddle saved to a program file");
+  importing->add_option("MODEL", options.program, "The prefix of its files")->required()->type_name("");
+  importing->add_option("-o,--output", options.save_model, "The .json or .npz file to write")
+      ->required()
+      ->type_name("FILE");
   CLI::App* timing = add_command(app, "bench", "Time whole runs", options);
   add_seconds(timing, options);
   timing->add_flag("--json", options.json, "Print the times as JSON");
@@ -157,6 +163,7 @@ int dispatch(int argc, char** argv) {
     return app.exit(error) == 0 ? 0 : bad_usage;
   }
   if (fitting->parsed()) return execute(fit, options);
+  if (importing->parsed()) return execute(import_model, options);
   if (showing->parsed()) return execute(show, options);
   return execute(running->parsed() ? run : timing->parsed() ? bench : explain, options);
 }
