@@ -63,6 +63,7 @@ foreach(layer IN LISTS VARIATE_LAYERS)
   target_sources(variate PRIVATE $<TARGET_OBJECTS:variate_${layer}>)
 endforeach()
 
+include(cmake/embed_headers.cmake)
 include(cmake/kernels.cmake)
 if(VARIATE_BUILD_TOOLS)
   add_subdirectory(tools)

@@ -2,13 +2,14 @@
 # ./setup.sh          installs what is missing, builds the library and build/variate, and runs an example
 # ./setup.sh python   builds the Python package in build/python, for build/venv/bin/python
 # ./setup.sh test     installs what the tests need too, builds everything, and runs them
+# ./setup.sh test-gpu runs them on an NVIDIA GPU; see docs/gpu.md
 set -euo pipefail
 cd "$(dirname "$0")"
 source tools/apt_install.sh
 
 build_packages=(g++ cmake ninja-build libcli11-dev libeigen3-dev libfmt-dev liblbfgspp-dev libtbb-dev libxsimd-dev
                 libzip-dev nlohmann-json3-dev robin-map-dev)
-test_packages=(doctest-dev libboost-math-dev qemu-user)
+test_packages=(doctest-dev libboost-context-dev libboost-math-dev qemu-user)
 
 configure_with_python() {
   apt_install "${build_packages[@]}" python3-dev python3-venv
@@ -33,14 +34,23 @@ case "$*" in
     configure_with_python
     cmake --build --preset release --target variate_cli variate_python
     ;;
-  test)
-    apt_install "${test_packages[@]}"
+  test | test-gpu)
+    apt_install "${test_packages[@]}" python3-pip
+    if [[ ! -d build/nvrtc && $(/sbin/ldconfig -p) != *libnvrtc.so.1[23]* ]]; then
+      python3 -m pip install --quiet --target build/nvrtc nvidia-cuda-nvrtc==13.0.88
+    fi
     configure_with_python
     cmake --build --preset release --parallel "$(nproc)"
-    ctest --preset release --parallel "$(nproc)"
+    if [[ $1 == test-gpu ]]; then
+      export VARIATE_TEST_DEVICE=cuda VARIATE_CUDA_CACHE=$PWD/build/cuda-cache
+      [[ ! -d build/nvrtc ]] || export LD_LIBRARY_PATH=$PWD/build/nvrtc/nvidia/cu13/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+      ctest --preset release --parallel "$(nproc)" --timeout 86400
+    else
+      ctest --preset release --parallel "$(nproc)"
+    fi
     ;;
   *)
-    echo "usage: $0 [python | test]" >&2
+    echo "usage: $0 [python | test | test-gpu]" >&2
     exit 2
     ;;
 esac

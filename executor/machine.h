@@ -55,6 +55,9 @@ class Machine {
     for (Type& type : output_types_) type.shape = sizes_(type.shape);
   }
 
+  /// Runs the steps in turn for about this long, and enters each one's ops and mean time.
+  void time_steps(Profile& profile, double seconds, const std::function<void(std::size_t)>& run_step) const;
+
   Plan plan_;
   Sizes sizes_;
   std::int64_t workspace_bytes_ = 0;

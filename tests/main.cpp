@@ -1,2 +1,18 @@
-#define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN
+#define DOCTEST_CONFIG_IMPLEMENT
 #include <doctest/doctest.h>
+
+#include <cstdlib>
+#include <string_view>
+
+#include "tests/support/device.h"
+#include "variate/executor/place.h"
+
+bool variate::test::is_testing_a_gpu() {
+  const char* device = std::getenv("VARIATE_TEST_DEVICE");
+  return device != nullptr && std::string_view(device) == "cuda";
+}
+
+int main(int argc, char** argv) {
+  if (variate::test::is_testing_a_gpu()) variate::set_default_place(variate::CUDAPlace{});
+  return doctest::Context(argc, argv).run();
+}

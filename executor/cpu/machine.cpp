@@ -2,8 +2,6 @@
 
 #include <tbb/parallel_for.h>
 
-#include <chrono>
-
 #include "variate/core/fail.h"
 #include "variate/core/primitives.h"
 #include "variate/core/storage.h"
@@ -111,24 +109,10 @@ Status Machine::run(const RunKey& key) noexcept {
 }
 
 Profile Machine::profile(const RunKey& key, double seconds) {
-  using Clock = std::chrono::steady_clock;
   if (run(key) != Status::ok) throw Error(describe_fault());
   Profile profile{context_.target.kernels->name, {}, workspace_bytes_};
-  for (std::size_t step = 0; step < stages_.size(); ++step) {
-    profile.steps.push_back(stages_[step]->outline());
-    profile.steps.back().ops = describe(plan_, plan_.steps[step], sizes_);
-  }
-  const Clock::time_point end =
-      Clock::now() + std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(seconds));
-  int runs = 0;
-  for (; runs == 0 || Clock::now() < end; ++runs) {
-    for (std::size_t step = 0; step < stages_.size(); ++step) {
-      const Clock::time_point start = Clock::now();
-      stages_[step]->run(key);
-      profile.steps[step].seconds += std::chrono::duration<double>(Clock::now() - start).count();
-    }
-  }
-  for (StepProfile& step : profile.steps) step.seconds /= runs;
+  for (const auto& stage : stages_) profile.steps.push_back(stage->outline());
+  time_steps(profile, seconds, [&](std::size_t step) { stages_[step]->run(key); });
   return profile;
 }
 

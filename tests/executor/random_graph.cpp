@@ -1,6 +1,9 @@
 #include "tests/executor/random_graph.h"
 
+#include <fmt/format.h>
+
 #include <cmath>
+#include <cstdlib>
 #include <limits>
 
 namespace variate::test {
@@ -182,6 +185,24 @@ RandomGraph::Step RandomGraph::layout_step(const Shape& shape) {
         return dim == 0 ? a : take_along_axis(a, argmax(full_like(a, 0), axis, true) - 1, axis);
       },
   });
+}
+
+std::uint64_t graphs(std::uint64_t usual) {
+  const char* factor = std::getenv("VARIATE_GRAPHS");
+  return factor == nullptr ? usual : usual * std::strtoull(factor, nullptr, 10);
+}
+
+std::string difference(const Tensor& got, const Tensor& want, double tolerance) {
+  if (got.shape() != want.shape() || got.dtype() != want.dtype()) return "the types differ";
+  const std::vector<double> a = got.to_vector<double>(), b = want.to_vector<double>();
+  double scale = 1;
+  for (const double x : b) scale = std::isfinite(x) ? std::max(scale, std::abs(x)) : scale;
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    if (a[i] == b[i] || (std::isnan(a[i]) && std::isnan(b[i])) || std::abs(a[i] - b[i]) <= tolerance * scale)
+      continue;
+    return fmt::format("element {} of {} is {}, not {}", i, to_string(got.shape()), a[i], b[i]);
+  }
+  return {};
 }
 
 }  // namespace variate::test

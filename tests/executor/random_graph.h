@@ -53,4 +53,10 @@ class RandomGraph {
   std::vector<Pair> pool_;
 };
 
+/// VARIATE_GRAPHS multiplies the number of graphs, for a longer search.
+std::uint64_t graphs(std::uint64_t usual);
+
+/// Where the two differ by more than `tolerance` times the largest finite value, or 1; empty if nowhere.
+std::string difference(const Tensor& got, const Tensor& want, double tolerance);
+
 }  // namespace variate::test

@@ -1,10 +1,8 @@
 #include "tests/executor/random_graph.h"
 
 #include <doctest/doctest.h>
-#include <fmt/format.h>
 
 #include <cmath>
-#include <cstdlib>
 
 #include "tests/support/plain_evaluation.h"
 
@@ -12,26 +10,6 @@ namespace variate::test {
 namespace {
 
 using Values = RandomGraph::Values;
-
-/// VARIATE_GRAPHS multiplies the number of graphs, for a longer search.
-std::uint64_t graphs(std::uint64_t usual) {
-  const char* factor = std::getenv("VARIATE_GRAPHS");
-  return factor == nullptr ? usual : usual * std::strtoull(factor, nullptr, 10);
-}
-
-/// Where the two differ by more than `tolerance` times the largest finite value, or 1; empty if nowhere.
-std::string difference(const Tensor& got, const Tensor& want, double tolerance) {
-  if (got.shape() != want.shape() || got.dtype() != want.dtype()) return "the types differ";
-  const std::vector<double> a = got.to_vector<double>(), b = want.to_vector<double>();
-  double scale = 1;
-  for (const double x : b) scale = std::isfinite(x) ? std::max(scale, std::abs(x)) : scale;
-  for (std::size_t i = 0; i < a.size(); ++i) {
-    if (a[i] == b[i] || (std::isnan(a[i]) && std::isnan(b[i])) || std::abs(a[i] - b[i]) <= tolerance * scale)
-      continue;
-    return fmt::format("element {} of {} is {}, not {}", i, to_string(got.shape()), a[i], b[i]);
-  }
-  return {};
-}
 
 void check_against_plain_evaluation(Values values, DType dtype, double tolerance, bool with_gradients) {
   const std::vector<std::string> sets = instruction_sets();

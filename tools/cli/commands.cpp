@@ -6,6 +6,7 @@
 #include <chrono>
 #include <filesystem>
 
+#include "kernels.h"
 #include "training.h"
 #include "variate/core/fail.h"
 #include "variate/core/listing.h"
@@ -102,13 +103,19 @@ std::string bench(const Options& options) {
 }
 
 std::string explain(const Options& options) {
-  Job job(options);
+  const bool lists_kernels = options.device == "cuda", can_run = !lists_kernels || cuda_device_count() > 0;
+  Options runnable = options;
+  if (!can_run) runnable.device = "cpu";  // only to give the parameters their first values
+  Job job(runnable);
+  std::string text =
+      lists_kernels ? at_place(options.program, [&] { return explain_kernels(job); }) + "\n" : "";
+  if (!can_run) return text + "// Nothing was run or timed, since there is no GPU.\n";
   const Profile profile = at_place(options.program, [&] {
     return job.executor.profile(job.program, job.feeds, job.fetches, options.seconds);
   });
   double total = 0;
   for (const StepProfile& step : profile.steps) total += step.seconds;
-  std::string text =
+  text +=
       fmt::format("{} on {}, {} a run, {} of workspace\n", counted(std::ssize(profile.steps), "step"),
                   profile.instruction_set, duration_text(total), counted(profile.workspace_bytes, "byte"));
   for (std::size_t i = 0; i < profile.steps.size(); ++i) text += step_text(profile.steps[i], i + 1, total);

@@ -1,0 +1,10 @@
+#pragma once
+// All that a generated module includes.
+
+// clang-format off
+#include "variate/executor/cuda/device/platform.h"
+// clang-format on
+#include "variate/executor/cuda/device/rows.h"
+#include "variate/executor/cuda/device/scatter.h"
+#include "variate/ops/draw_ops.h"
+#include "variate/ops/lanewise.h"

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <map>
+
+#include "variate/executor/cuda/accumulation.h"
+#include "variate/executor/cuda/tiling.h"
+
+namespace variate::cuda {
+
+/// Writes the loop of a lanewise phase over the present tile.
+void write_lanewise(CodeBlock& block, const Tiling& tiling, const Tiling::Phase& phase,
+                    std::map<ValueId, Accumulation>& accumulations);
+
+}  // namespace variate::cuda
