@@ -33,36 +33,39 @@ Expr as_flag(const Expr& x, const char* role) {
   return x.rank() == 0 ? x : reshape(x, {});
 }
 
-/// A literal in the dtype and shape of the value that it replaces, where it can take them.
+/// Whether x is a literal that can take the dtype of `other`.
+bool adapts_to(const Expr& x, const Expr& other) {
+  return x.type().weak && common_type(Exprs{x, other}).dtype == other.dtype();
+}
+
+/// A literal in the dtype of the value that it replaces, and a plain number in its shape too.
 Expr adapted(const Expr& x, const Expr& replaced) {
-  if (!x.type().weak || common_type(Exprs{x, replaced}).dtype != replaced.dtype()) return x;
   const Expr typed = convert(x, replaced.type());
-  return x.rank() == 0 && replaced.rank() > 0 ? broadcast_like(typed, replaced) : typed;
+  return is_plain_number(x) && replaced.rank() > 0 ? broadcast_like(typed, replaced) : typed;
 }
 
-/// Stand-ins, outside a traced function, for the shapes of its results on these arguments.
-Exprs result_shapes(const Traced& function, const Exprs& args) {
-  Exprs likes = function.subgraph->without_checks()(joined(args, function.captures));
-  for (Expr& like : likes) like = like.shape().is_static() ? shape_only(like.shape()) : like;
-  return likes;
+/// The results of a traced function, built outside it to lend their types. They are never computed.
+Exprs stand_ins(const Traced& function, const Exprs& args) {
+  return function.subgraph->without_checks()(joined(args, function.captures));
 }
 
-Exprs blank_results(const Traced& if_true, const Traced& if_false) {
-  const Exprs &a = if_true.subgraph->results, &b = if_false.subgraph->results;
-  if (a.size() != b.size()) fail("cond: true_fn gives {} values, but false_fn gives {}", a.size(), b.size());
-  const Exprs like_a = result_shapes(if_true, {}), like_b = result_shapes(if_false, {});
+/// A static shape needs no stand-in, which would only lengthen the graph.
+Expr shape_lender(const Expr& x) { return x.shape().is_static() ? broadcast_to(false, x.shape()) : x; }
+
+Exprs blank_results(const Exprs& if_true, const Exprs& if_false) {
+  if (if_true.size() != if_false.size())
+    fail("cond: true_fn gives {} values, but false_fn gives {}", if_true.size(), if_false.size());
   Exprs blanks;
-  for (std::size_t i = 0; i < a.size(); ++i) {
-    const Expr &x = is_plain_number(a[i]) ? like_b[i] : like_a[i], &y = is_plain_number(b[i]) ? x : like_b[i];
-    const auto takes = [&](const Expr& value, const Expr& other) {
-      return value.type().weak && common_type(Exprs{value, other}).dtype == other.dtype();
-    };
-    const Type& type = takes(a[i], b[i]) ? b[i].type() : a[i].type();
-    if (!may_match(x.shape(), y.shape()) || (b[i].dtype() != type.dtype && !takes(b[i], a[i]))) {
-      fail("cond: value {} is {}{} from true_fn, but {}{} from false_fn", i, a[i].dtype(), a[i].shape(),
-           b[i].dtype(), b[i].shape());
+  for (std::size_t i = 0; i < if_true.size(); ++i) {
+    const Expr &a = if_true[i], &b = if_false[i];
+    const Expr &like_a = is_plain_number(a) ? b : a, &like_b = is_plain_number(b) ? like_a : b;
+    const Type& type = adapts_to(a, b) ? b.type() : a.type();
+    if (!may_match(like_a.shape(), like_b.shape()) || (b.dtype() != type.dtype && !adapts_to(b, a))) {
+      fail("cond: value {} is {}{} from true_fn, but {}{} from false_fn", i, a.dtype(), a.shape(), b.dtype(),
+           b.shape());
     }
-    blanks.push_back(build<CondResult>({x, y}, {{"dtype", type.dtype}, {"weak", type.weak}}));
+    blanks.push_back(build<CondResult>({shape_lender(like_a), shape_lender(like_b)},
+                                       {{"dtype", type.dtype}, {"weak", type.weak}}));
   }
   return blanks;
 }
@@ -93,7 +96,7 @@ class LoopStart {
       if ((!is_float(now.dtype) || now.weak) && is_float(next.dtype) && !next.weak)
         values[i] = cast(before[i], next.dtype);
       if (now.shape.empty() && !next.shape.empty())
-        values[i] = broadcast_like(values[i], result_shapes(body, joined({true}, before))[i + 1]);
+        values[i] = broadcast_like(values[i], shape_lender(stand_ins(body, joined({true}, before))[i + 1]));
     }
     return !same_nodes(values, before);
   }
@@ -111,7 +114,8 @@ Exprs cond(const Expr& pred, const std::function<Exprs()>& true_fn, const std::f
   const Expr flag = as_flag(pred, "cond: pred");
   const Traced if_true = trace({}, [&](const Exprs& /*none*/) { return true_fn(); });
   const Traced if_false = trace({}, [&](const Exprs& /*none*/) { return false_fn(); });
-  return replaced_if(!flag, if_false, replaced_if(flag, if_true, blank_results(if_true, if_false)));
+  const Exprs blanks = blank_results(stand_ins(if_true, {}), stand_ins(if_false, {}));
+  return replaced_if(!flag, if_false, replaced_if(flag, if_true, blanks));
 }
 
 Expr cond(const Expr& pred, const std::function<Expr()>& true_fn, const std::function<Expr()>& false_fn) {
@@ -128,7 +132,9 @@ Exprs while_loop(const std::function<Expr(const Exprs&)>& cond,
     Exprs next = body({carried.begin() + 1, carried.end()});
     if (next.size() != loop_vars.size())
       fail("while_loop: the body turns {} values into {}", loop_vars.size(), next.size());
-    for (std::size_t i = 0; i < next.size(); ++i) next[i] = adapted(next[i], carried[i + 1]);
+    for (std::size_t i = 0; i < next.size(); ++i) {
+      if (adapts_to(next[i], carried[i + 1])) next[i] = adapted(next[i], carried[i + 1]);
+    }
     return with_flag(next);
   };
   LoopStart start(loop_vars);

@@ -23,7 +23,7 @@ std::int64_t as_size(const Tensor& number) {
 /// Something of shape [count].
 Expr as_axis(Expr count) {
   while (count->op.name() == "after") count = Expr(count->args[0]);
-  if (const Tensor* number = constant_value(count)) return shape_only({as_size(*number)});
+  if (const Tensor* number = constant_value(count)) return broadcast_to(false, {as_size(*number)});
   if (count->op.name() == "size") {
     const Shape axes = Axes::of(count->attrs).resolve(count->args[0].rank());
     if (axes.rank() == 1) return iota(count->args[0], static_cast<int>(axes[0]));

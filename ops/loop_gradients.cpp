@@ -7,6 +7,7 @@
 #include "variate/ops/loops.h"
 #include "variate/ops/promotion.h"
 #include "variate/ops/reductions.h"
+#include "variate/ops/running_totals.h"
 #include "variate/ops/shapes.h"
 
 namespace variate {
@@ -31,6 +32,11 @@ Exprs pick(const Exprs& values, const Positions& positions) {
   Exprs picked;
   for (const std::size_t i : positions) picked.push_back(values[i]);
   return picked;
+}
+
+Exprs replaced(Exprs values, const Positions& positions, const Exprs& replacements) {
+  for (std::size_t i = 0; i < positions.size(); ++i) values[positions[i]] = replacements[i];
+  return values;
 }
 
 Exprs part(const Exprs& values, std::size_t first, std::size_t count) {
@@ -207,10 +213,7 @@ Exprs while_loop_grad(const Backward& b) {
   const Exprs last = or_zeros(pick(b.incoming, flow.carried), pick(b.y->args, flow.all));
   const Exprs first = run_in_reverse({params, pick(body.results, state)}, {params, earlier},
                                      arranged(passes, last, b.y->args));
-
-  Exprs slopes(b.y->args.size());
-  for (std::size_t i = 0; i < first.size(); ++i) slopes[flow.all[i]] = first[i];
-  return slopes;
+  return replaced(Exprs(b.y->args.size()), flow.all, first);
 }
 
 Exprs while_loop_grad_of_sources(const Backward& b, const Exprs& sources) {
@@ -226,24 +229,29 @@ Exprs while_loop_grad_of_sources(const Backward& b, const Exprs& sources) {
 // that of the arguments with what a forward loop makes of that gradient, by the transposes.
 Exprs reverse_loop_grad(const Backward& b) {
   const Subgraph &body = b.y->attrs.subgraph("body"), &backward = b.y->attrs.subgraph("backward");
-  const std::size_t count = backward.results.size(), changing = 1 + count + body.results.size();
+  const std::size_t count = backward.results.size(), states = body.results.size();
   // On placeholders, no argument is computed from another.
   const Exprs args = placeholders(types_of(b.y->args)), weights = part(args, 1, count);
   const Exprs incoming = placeholders(types_of(weights));
+  // The gradient of a running total is the same on every pass.
+  const std::vector<bool> is_total = are_running_totals(*b.y.node());
+  const Positions moving = positions_where(0, count, [&](std::size_t i) { return !is_total[i]; });
 
+  // It carries the flag, the passes done, the state and the gradients that move.
   const auto pass = [&](const Exprs& carried) {
-    const Exprs slopes = part(carried, 2, count), zeros = or_zeros({}, slopes);
-    Exprs given = args;
-    std::copy(carried.begin() + 2, carried.end(), given.begin() + 1);
-    std::ranges::copy(zeros, given.begin() + 1);
+    const Exprs slopes = replaced(incoming, moving, part(carried, 2 + states, moving.size()));
+    Exprs given = joined(joined({args[0]}, or_zeros({}, weights)), part(carried, 2, states));
+    given.insert(given.end(), args.begin() + std::ssize(given), args.end());
+    const Exprs zeros = pick(part(given, 1, count), moving);
+    const Exprs later = or_zeros(pull_back(backward(given), slopes, zeros), zeros);
     const Expr done = carried[1] + 1;
-    const Exprs later = or_zeros(pull_back(backward(given), slopes, zeros), slopes);
-    return joined(joined({done < args[0], done}, later), body(given));
+    return joined(joined({done < args[0], done}, body(given)), later);
   };
-  const Exprs start = joined(joined({args[0] > 0, cast(0, DType::int64)}, incoming),
-                             part(args, 1 + count, changing - 1 - count));
+  const Exprs start = joined(joined({args[0] > 0, cast(0, DType::int64)}, part(args, 1 + count, states)),
+                             pick(incoming, moving));
   const Traced traced = trace(types_of(start), pass);
-  const Exprs last = part(run_while(*traced.subgraph, joined(start, traced.captures)), 1, count);
+  const Exprs ends = run_while(*traced.subgraph, joined(start, traced.captures));
+  const Exprs last = replaced(incoming, moving, part(ends, 1 + states, moving.size()));
 
   const Positions others =
       positions_where(1 + count, args.size(), [&](std::size_t i) { return b.wanted[i]; });
@@ -251,11 +259,8 @@ Exprs reverse_loop_grad(const Backward& b) {
   const Subgraph rule{joined(args, incoming),
                       joined(last, or_zeros(pull_back(last, weights, sources), sources))};
   const Exprs found = rule(joined(b.y->args, or_zeros(b.incoming, part(b.y->args, 1, count))));
-
-  Exprs slopes = joined({Expr()}, part(found, 0, count));
-  slopes.resize(args.size());
-  for (std::size_t i = 0; i < others.size(); ++i) slopes[others[i]] = found[count + i];
-  return slopes;
+  const Exprs slopes = joined(joined({Expr()}, part(found, 0, count)), Exprs(args.size() - 1 - count));
+  return replaced(slopes, others, part(found, count, others.size()));
 }
 
 }  // namespace variate

@@ -53,10 +53,12 @@ TEST_CASE("a Function allocates nothing, whether it succeeds or fails") {
   const Expr x = data("x", {-1, 40}), pick = data("pick", {}, DType::int64);
   const Expr hidden = softmax(matmul(x, random_normal({40, 30})));
   const Expr halved = while_loop([](const Exprs& v) { return max(v[0]) > 0.01; },
-                                 [](const Exprs& v) { return Exprs{v[0] / 2}; }, {hidden})[0];
+                                 [](const Exprs& v) { return Exprs{sin(v[0]) / 2}; }, {hidden})[0];
+  const Expr branch = cond(
+      pick < 1, [&] { return exp(x); }, [&] { return x; });
   for (const std::int64_t rows : {1, 5000}) {
     Function f = Executor().compile(program, {{"x", full({rows, 40}, 1).eval()}, {"pick", 0}},
-                                    {gather(cumsum(halved, 1), pick, 1), gradients(hidden, {x})[0]});
+                                    {gather(cumsum(halved, 1), pick, 1), gradients(halved, {x})[0], branch});
     f();  // starts the threads
     const std::int64_t before = allocation_count();
     const Status good = f.try_run();

@@ -14,7 +14,7 @@ using X = const Expr&;
 }  // namespace
 
 RandomGraph::RandomGraph(std::uint64_t seed, Values values, DType dtype, std::int64_t max_elements)
-    : random_(seed), values_(values), dtype_(dtype) {
+    : random_(seed), values_(values), dtype_(dtype), has_control_(seed % 5 == 4) {
   const ProgramGuard guard(program);
   const std::vector<std::int64_t> sizes{0, 1, 2, 2, 3, 3, 5, 8, 17, 17, 33, 70, 259, 601, 2050, 9001, 70001};
   Shape dims{max_elements + 1};
@@ -79,11 +79,41 @@ Feeds RandomGraph::feeds(std::int64_t growth) {
 }
 
 RandomGraph::Step RandomGraph::random_step(const Shape& shape) {
+  if (has_control_ && below(3) == 0) return control_step(shape.rank(), 2);
   const std::int64_t kind = shape.empty() ? 0 : below(4);
-  const Step step = kind < 2    ? elementwise_step()
-                    : kind == 2 ? reduction_step(shape.rank())
-                                : layout_step(shape);
-  // Finite values are kept small, so that sums stay exact or well conditioned.
+  return bounded(kind < 2    ? elementwise_step()
+                 : kind == 2 ? reduction_step(shape.rank())
+                             : layout_step(shape));
+}
+
+RandomGraph::Step RandomGraph::control_step(int rank, int depth) {
+  const auto inner_step = [&] {
+    const std::int64_t kind = below(5);
+    if (kind == 0 && depth > 1) return control_step(rank, depth - 1);
+    return bounded(kind == 1 && rank > 0 ? reduction_step(rank) : elementwise_step());
+  };
+  const Step first = inner_step(), second = inner_step();
+  const std::int64_t fewest = below(3);
+  const auto flag = [](X c) { return max(c) > 0.37; };
+  const Step branch = [=](X a, X b, X c) {
+    const Expr wide = broadcast_like(a, b + c);
+    return cond(
+        flag(c), [&] { return broadcast_like(first(wide, b, c), wide); },
+        [&] { return broadcast_like(second(wide, c, b), wide); });
+  };
+  const Step loop = [=](X a, X b, X c) {
+    const Expr wide = broadcast_like(a, b + c);
+    const auto body = [&](const Exprs& v) {
+      return Exprs{v[0] + 1, broadcast_like(first(v[2], b, v[1]), wide),
+                   broadcast_like(second(v[1], c, a), wide)};
+    };
+    return while_loop([&](const Exprs& v) { return v[0] < flag(c) + fewest; }, body, {0, wide, -wide})[1];
+  };
+  return below(2) == 0 ? branch : loop;
+}
+
+// Finite values are kept small, so that sums stay exact or well conditioned.
+RandomGraph::Step RandomGraph::bounded(const Step& step) {
   if (values_ == Values::whole) {
     return [step](X a, X b, X c) {
       const Expr y = step(a, b, c);

@@ -7,6 +7,7 @@
 namespace variate::test {
 
 /// A random Program of broadcasts, reductions, views and elementwise ops, all made from one seed.
+/// Every fifth seed adds loops and branches.
 class RandomGraph {
  public:
   enum class Values {
@@ -45,10 +46,13 @@ class RandomGraph {
   Step elementwise_step();
   Step reduction_step(int rank);
   Step layout_step(const Shape& shape);
+  Step control_step(int rank, int depth);
+  Step bounded(const Step& step);
 
   std::mt19937_64 random_;
   Values values_;
   DType dtype_;
+  bool has_control_;
   std::vector<Shape> input_shapes_;
   std::vector<Pair> pool_;
 };
