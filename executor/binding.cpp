@@ -48,6 +48,7 @@ Exprs unfed_parameters(const Program& program, const Subgraph& graph) {
     const std::string& name = node->attrs.text("name");
     const auto is_node = [&](const Program::Named& input) { return same_node(input.value, node); };
     if (std::ranges::none_of(program.inputs(), is_node)) fail("input '{}' belongs to another Program", name);
+    if (is_size_input(node)) fail("feed '{}' is missing, expected a whole number", name);
     fail("feed '{}' is missing, expected {}{}", name, node.dtype(), node.shape());
   }
   return parameters;
