@@ -1,18 +1,13 @@
 #pragma once
-// What the rejection samplers share. Each takes a `noise`, and `noise(n)` gives the bits of attempt n. They
-// come from a counter of the element's index and n, so a lane's value does not depend on how long its
-// neighbours take.
+// What the rejection samplers share. A sampler is made from its parameters, and `propose(noise)` makes one
+// attempt, in which `noise(Kind(), k)` is the kth variate, of a kind in variates.h. That depends only on the
+// element's index, the attempt's number and k, so a back end may make the attempts in any order.
 
 #include "variate/ops/math/variates.h"
 
 namespace variate::math {
 
-/// The random bits of one attempt, for each lane. Those that go unused are never computed.
-template <class T>
-struct Attempt {
-  Bits<T> first, second, third, fourth;
-};
-
+/// Parameters outside their range give an accepted NaN.
 template <class T>
 struct Proposal {
   T value;
@@ -21,17 +16,7 @@ struct Proposal {
 
 /// Every sampler accepts more than half of its proposals, so this many never all fail.
 inline constexpr unsigned most_attempts = 128;
-
-/// The first accepted value of `propose(n, pending)` for each `pending` lane, and NaN for the others.
-template <class T, class Propose>
-VARIATE_INLINE T first_accepted(Mask<T> pending, Propose propose) {
-  T value(not_a_number);
-  for (unsigned n = 0; n < most_attempts && any(pending); ++n) {
-    const Proposal<T> proposal = propose(n, pending);
-    value = select(pending, proposal.value, value);
-    pending = pending && !proposal.accepted;
-  }
-  return value;
-}
+/// Variate k of attempt n comes from the stream numbered n * variates_per_attempt + k.
+inline constexpr unsigned variates_per_attempt = 3;
 
 }  // namespace variate::math

@@ -44,4 +44,27 @@ VARIATE_INLINE Two<T> standard_normals(Bits<T> radius_bits, Bits<T> angle_bits) 
   return {select(swap, y, x), select(swap, x, y)};
 }
 
+// The kinds of variate. Each has `pair`, which turns the bits of two elements into their values.
+
+struct Uniforms {
+  template <class T>
+  VARIATE_INLINE static Two<T> pair(Bits<T> first, Bits<T> second) {
+    return {open_uniform<T>(first), open_uniform<T>(second)};
+  }
+};
+
+struct LogUniforms {
+  template <class T>
+  VARIATE_INLINE static Two<T> pair(Bits<T> first, Bits<T> second) {
+    return {log_uniform<T>(first), log_uniform<T>(second)};
+  }
+};
+
+struct Normals {
+  template <class T>
+  VARIATE_INLINE static Two<T> pair(Bits<T> first, Bits<T> second) {
+    return standard_normals<T>(first, second);
+  }
+};
+
 }  // namespace variate::math
