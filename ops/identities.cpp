@@ -20,6 +20,10 @@ double number(const Expr& x) {
 bool is_number(const Expr& x) { return !std::isnan(number(x)); }
 bool is_ordinary_number(const Expr& x) { return std::isfinite(number(x)) && number(x) != 0; }
 
+bool is_cast(const Expr& node) {
+  return static_cast<const ElementwiseOp&>(node->op).typing == op::Typing::conversion;
+}
+
 bool is_modest_power_of_two(const Expr& x) {
   int exponent = 0;
   return std::abs(std::frexp(number(x), &exponent)) == 0.5 && std::abs(exponent) < 50;
@@ -116,6 +120,14 @@ Expr simplify_where(const Expr& node, const Expr& condition, const Expr& x, cons
 
 Expr negated(const Expr& x) { return is<op::Negative>(x) ? x->args[0] : Expr(); }
 
+ZeroRule zero_rule(const Expr& node) {
+  if (is<op::StrongMultiply>(node) || is<op::LogicalAnd>(node)) return {Zeros::either, true};
+  if (is<op::StrongDivide>(node)) return {Zeros::first, true};
+  if (is<op::Add>(node) || is<op::Subtract>(node)) return {Zeros::both};
+  const bool scales = (is<op::Multiply>(node) || is<op::Divide>(node)) && is_ordinary_number(node->args[1]);
+  return {scales || is<op::Negative>(node) || is_cast(node) ? Zeros::first : Zeros::none};
+}
+
 Expr apply_identities(const Expr& node) {
   const Exprs& args = node->args;
   if (is<op::Add>(node)) return simplify_add(node, args[0], args[1]);
@@ -129,8 +141,7 @@ Expr apply_identities(const Expr& node) {
   if (is<op::Where>(node)) return simplify_where(node, args[0], args[1], args[2]);
   if ((is<op::Square>(node) || is<op::Abs>(node)) && is<op::Negative>(args[0]))
     return node->op.apply(args[0]->args);
-  const bool is_cast = static_cast<const ElementwiseOp&>(node->op).typing == op::Typing::conversion;
-  return is_cast && args[0].dtype() == node.dtype() ? args[0] : node;
+  return is_cast(node) && args[0].dtype() == node.dtype() ? args[0] : node;
 }
 
 }  // namespace variate

@@ -11,4 +11,15 @@ Expr apply_identities(const Expr& node);
 /// The operand of a negation; undefined for any other node.
 Expr negated(const Expr& x);
 
+/// Which arguments, by being 0 or false, make an elementwise result so too, whatever the others are.
+enum class Zeros { none, first, either, both };
+
+struct ZeroRule {
+  Zeros from = Zeros::none;
+  /// Such a zero has no sign to keep: it is false, or a strong zero.
+  bool is_unsigned = false;
+};
+
+ZeroRule zero_rule(const Expr& node);
+
 }  // namespace variate

@@ -1,8 +1,9 @@
 #include "variate/executor/cpu/loop_code.h"
 
-#include <cmath>
+#include <cstring>
 
-#include "variate/core/storage.h"
+#include "variate/executor/cpu/needs.h"
+#include "variate/executor/cpu/prefetches.h"
 #include "variate/executor/cpu/slots.h"
 #include "variate/executor/cpu/work_split.h"
 
@@ -13,14 +14,14 @@ void run_task(const Instruction& instruction, Block& block) {
   static_cast<const Task*>(instruction.task)->run(instruction, static_cast<Frame&>(block));
 }
 
-/// Asks for a piece of a window's next block. Otherwise memory would idle while a block goes through the
-/// kernels.
-void prefetch_piece(const Instruction& instruction, Block& block) {
-  const auto& window = *static_cast<const WindowSlot*>(instruction.task);
-  const std::byte* next = window.buffer->data + (block.first_row + block.rows) * window.row_bytes;
-#pragma GCC unroll 4
-  for (std::int64_t line = instruction.args[0]; line < instruction.args[1]; ++line)
-    __builtin_prefetch(next + line * cache_line);
+/// Copies an argument to the result, unless they share a register. `args[1]` is an element's size.
+void pass_on(const Instruction& in, Block& block) {
+  std::byte *to = block.slots[in.out], *from = block.slots[in.args[0]];
+  if (to != from) std::memcpy(to, from, block.rows * in.width * in.args[1]);
+}
+
+void fill_with_zeros(const Instruction& in, Block& block) {
+  std::memset(block.slots[in.out], 0, block.rows * in.width * in.args[1]);
 }
 
 class Assembler {
@@ -30,12 +31,14 @@ class Assembler {
         step_(step),
         plan_(context.plan),
         kernels_(*context.target.kernels),
-        slots_(code, step, context) {}
+        slots_(code, step, context),
+        needs_(step, context.plan, code.block_rows) {}
 
   void assemble() {
     // The kept counts point into these, so they must not move.
     code_.prologue.reserve(step_.members.size());
     code_.body.reserve(step_.members.size());
+    add_tests(nullptr);
     for (auto member = step_.members.begin(); member != step_.members.end(); ++member) {
       if (plan_.values[member->value].kind() != Kind::elementwise) {
         add_task(*member);
@@ -44,9 +47,11 @@ class Assembler {
       } else {
         add_elementwise(*member);
       }
+      add_tests(&*member);
     }
     slots_.finish();
-    add_prefetches();
+    add_prefetches(code_, plan_.sizes.bound(step_.rows));
+    finish_sequence();
   }
 
  private:
@@ -61,6 +66,7 @@ class Assembler {
     instruction.uniform = uniform_pattern(uses);
     for (std::size_t i = 0; i < std::min(uses.size(), Instruction::max_args); ++i)
       instruction.args[i] = slots_.operand(*uses[i].first, uses[i].second);
+    if (!member.invariant) code_.turns.push_back({&instruction, {.unless = needs_.of(member).skipped()}});
     return instruction;
   }
 
@@ -91,6 +97,7 @@ class Assembler {
     release(true);
     instruction.out = slots_.result(member);
     release(false);
+    add_stand_ins(member, instruction);
   }
 
   void add_elementwise(const Member& member) {
@@ -106,7 +113,8 @@ class Assembler {
     const auto position = std::ranges::find(operands, inner.value) - operands.begin();
     const Type &type = node_of(outer).type, &inner_type = node_of(inner).type;
     if (position == std::ssize(operands) || inner.stored || slots_.uses_left(inner.value) != 1 ||
-        !is_float(type.dtype) || inner_type.shape.size() != type.shape.size()) {
+        !is_float(type.dtype) || inner_type.shape.size() != type.shape.size() ||
+        needs_.of(inner).skipped() != needs_.of(outer).skipped()) {
       return false;
     }
     std::vector<Use> uses = uses_of(inner);
@@ -119,42 +127,47 @@ class Assembler {
     return kernel != nullptr;
   }
 
-  /// Spreads prefetches over the body, for windows that are too large to be in cache already.
-  void add_prefetches() {
-    // More lines at once than the processor can have in flight would stall it.
-    constexpr int piece_lines = 16;
-    constexpr std::int64_t cached_bytes = 256 << 10, max_block_bytes = 64 << 10;
-    for (const auto* windows : {&code_.reads, &code_.writes}) {
-      for (const WindowSlot& window : *windows) {
-        const std::int64_t bytes = window.row_bytes * code_.block_rows;
-        // With one kernel the stream never pauses, and the processor prefetches it well.
-        if (code_.body.size() < 2 || bytes > max_block_bytes ||
-            window.row_bytes * plan_.sizes.bound(step_.rows) <= cached_bytes)
-          continue;
-        const auto lines = static_cast<int>(divide_up(bytes, cache_line));
-        for (int line = 0; line < lines; line += piece_lines) {
-          code_.prefetches.push_back(
-              {.run = prefetch_piece, .task = &window, .args = {line, std::min(lines, line + piece_lines)}});
-        }
-      }
+  /// What takes the place of a kernel in the blocks that skip it.
+  void add_stand_ins(const Member& member, const Instruction& skipped) {
+    const Need& need = needs_.of(member);
+    const Type& type = node_of(member).type;
+    const auto add = [&](Instruction::Kernel kernel, int source, const Gate& gate) {
+      Instruction& in = add_aid(type.shape, gate);
+      in.run = kernel, in.out = skipped.out;
+      in.args[0] = source, in.args[1] = static_cast<int>(size_of(type.dtype));
+    };
+    if (need.zero.any()) add(fill_with_zeros, 0, {.unless = need.unused, .only_if = need.zero});
+    for (int i = 1; i < 3; ++i) {
+      if (need.copies[i].any())
+        add(pass_on, skipped.args[i], {.unless = need.idle(), .only_if = need.copies[i]});
     }
-    interleave_prefetches();
   }
 
-  /// Each instruction is preceded by its share of the prefetches, which goes by the elements that it handles.
-  void interleave_prefetches() {
-    const auto share = [](const Instruction& instruction) {
-      return static_cast<double>(instruction.width) + 1;
-    };
-    double total = 0, passed = 0;
-    for (const Instruction& instruction : code_.body) total += share(instruction);
-    std::size_t next = 0;
-    for (const Instruction& instruction : code_.body) {
-      passed += share(instruction);
-      const auto due =
-          static_cast<std::size_t>(std::ceil(passed / total * static_cast<double>(code_.prefetches.size())));
-      for (; next < due; ++next) code_.sequence.push_back(&code_.prefetches[next]);
-      code_.sequence.push_back(&instruction);
+  /// Tests the conditions that have just been computed, or with no member, those that are in memory.
+  void add_tests(const Member* source) {
+    for (const Condition& condition : needs_.conditions()) {
+      if (condition.source != source) continue;
+      const Node& user = node_of(*condition.user);
+      Instruction& test =
+          add_aid(user.type.shape, {.unless = source != nullptr ? needs_.of(*source).idle() : Outcomes()});
+      test.args[0] = slots_.operand(*condition.user, condition.operand);
+      test.uniform = is_streamed(user, condition.operand) ? 0 : 1;
+      code_.turns.back().tests = condition.number;
+    }
+  }
+
+  Instruction& add_aid(const Shape& shape, const Gate& gate) {
+    Instruction& aid = code_.aids.emplace_back();
+    slots_.keep_count(aid.width, slots_.row_dims(shape), 1);
+    code_.turns.push_back({&aid, gate});
+    return aid;
+  }
+
+  void finish_sequence() {
+    if (needs_.conditions().empty()) {
+      for (const Turn& turn : code_.turns) code_.sequence.push_back(turn.instruction);
+    } else {
+      code_.sequence = {&code_.aids.emplace_back(Instruction{.run = run_turns, .task = &code_.turns})};
     }
   }
 
@@ -187,6 +200,7 @@ class Assembler {
   const Plan& plan_;
   const Kernels& kernels_;
   Slots slots_;
+  const Needs needs_;
 };
 
 }  // namespace

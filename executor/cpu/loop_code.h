@@ -1,12 +1,14 @@
 #pragma once
 // A fused loop as a flat program over slots.
 
+#include <list>
 #include <memory>
 #include <vector>
 
 #include "variate/executor/cpu/stage.h"
 #include "variate/executor/cpu/task.h"
 #include "variate/executor/cpu/totals.h"
+#include "variate/executor/cpu/turns.h"
 
 namespace variate::cpu {
 
@@ -39,9 +41,12 @@ struct LoopCode {
   std::int64_t block_rows = 1;
   /// Run once by each thread, and then once for each block.
   std::vector<Instruction> prologue, body;
-  /// The body, with prefetches between its instructions.
+  /// Prefetches, tests of conditions, and stand-ins for what a block skips.
+  std::list<Instruction> aids;
+  /// The body and the aids, in order.
+  std::vector<Turn> turns;
+  /// What a block runs: the turns' instructions, or one that takes only the turns that are due.
   std::vector<const Instruction*> sequence;
-  std::vector<Instruction> prefetches;
   std::vector<std::unique_ptr<Task>> tasks;
   std::vector<Task*> draws, resized_tasks;
 

@@ -26,18 +26,6 @@ constexpr std::int64_t max_totals_bytes = 4 << 20;
 
 std::int64_t lane_bytes(const Node& node) { return std::max<std::int64_t>(4, size_of(node.type.dtype)); }
 
-/// In additions of one SIMD register.
-double cost_per_element(const Node& node) {
-  switch (node.op.kind) {
-    case Kind::elementwise: return static_cast<const ElementwiseOp&>(node.op).cost;
-    case Kind::draw: return static_cast<const DrawOp&>(node.op).cost;
-    case Kind::rows:
-      return static_cast<double>(static_cast<const RowsOp&>(node.op).cost(arg_types(node), node.attrs));
-    case Kind::check: return 0.2;
-    default: return node.op.operand_count(node) > 1 ? 10 : 2;
-  }
-}
-
 std::int64_t in_row(const Shape& shape, const Step& step, const Plan& plan) {
   return plan.sizes.bound(shape.squeezed().from(step.rows.rank()));
 }
@@ -92,6 +80,17 @@ double estimate_nanoseconds(const Step& step, const Plan& plan) {
 }
 
 }  // namespace
+
+double cost_per_element(const Node& node) {
+  switch (node.op.kind) {
+    case Kind::elementwise: return static_cast<const ElementwiseOp&>(node.op).cost;
+    case Kind::draw: return static_cast<const DrawOp&>(node.op).cost;
+    case Kind::rows:
+      return static_cast<double>(static_cast<const RowsOp&>(node.op).cost(arg_types(node), node.attrs));
+    case Kind::check: return 0.2;
+    default: return node.op.operand_count(node) > 1 ? 10 : 2;
+  }
+}
 
 std::int64_t choose_block_rows(const Step& step, const Plan& plan) {
   if (step.rows.empty() || has_row_constants(step, plan)) return 1;

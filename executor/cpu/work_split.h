@@ -19,4 +19,7 @@ bool repeats_long_row(const Step& step, const Plan& plan);
 
 constexpr std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
 
+/// In additions of one SIMD register.
+double cost_per_element(const Node& node);
+
 }  // namespace variate::cpu

@@ -1,0 +1,173 @@
+#include "variate/executor/cpu/needs.h"
+
+#include <unordered_map>
+
+#include "variate/core/primitives.h"
+#include "variate/executor/cpu/work_split.h"
+#include "variate/ops/identities.h"
+#include "variate/ops/kinds.h"
+
+namespace variate::cpu {
+namespace {
+
+/// A test takes about as long as adding this many bytes, and as many more as the condition has.
+constexpr double test_bytes = 1024;
+
+bool is_choice(const Node& node) {
+  return node.op.kind == Kind::elementwise &&
+         static_cast<const ElementwiseOp&>(node.op).typing == op::Typing::choice;
+}
+
+/// Whether it can neither fault nor leave anything behind but its part of the block.
+bool may_be_skipped(const Member& member, const Value& value) {
+  if (member.stored || member.invariant || member.crosses_rows) return false;
+  const bool is_strided = value.kind() == Kind::read || value.kind() == Kind::accumulate;
+  return is_strided ? value.operands.size() == 1
+                    : value.kind() == Kind::elementwise || value.kind() == Kind::draw;
+}
+
+class Analysis {
+ public:
+  Analysis(const Step& step, const Plan& plan, std::int64_t block_rows)
+      : needs(step.members.size()), step_(step), plan_(plan), block_rows_(block_rows), facts_(needs.size()) {
+    for (std::size_t at = 0; at < needs.size(); ++at) find_zeros(at);
+    for (std::size_t at = needs.size(); at-- > 0;) find_uses(at);
+    keep_worthwhile();
+  }
+
+  std::vector<Need> needs;
+  std::vector<Condition> conditions;
+
+ private:
+  /// Under these outcomes a value is all 0, and then `is_unsigned` says whether +0 may stand for it.
+  struct Zero {
+    Outcomes under{};
+    bool is_unsigned = false;
+  };
+  struct Facts {
+    Zero zero;
+    /// The outcomes that leave some user reading it.
+    Outcomes read;
+    /// For a `where`, under these it does not look at operand 1 or 2.
+    Outcomes ignores[3];
+  };
+
+  const Value& value_at(std::size_t at) const { return plan_.values[step_.members[at].value]; }
+  std::size_t source(std::size_t at, std::size_t operand) const {
+    return positions_.at(value_at(at).operands[operand]);
+  }
+
+  Zero zero_of(std::size_t at, std::size_t operand) const {
+    if (step_.members[at].is_local[operand]) return facts_[source(at, operand)].zero;
+    const Tensor* constant = constant_value(value_at(at).node->args[operand]);
+    const bool is_zero = constant != nullptr && constant->size() == 1 && constant->item<double>() == 0;
+    return {is_zero ? ~Outcomes() : Outcomes()};
+  }
+
+  /// The outcomes under which a boolean operand has this value throughout.
+  Outcomes settling(std::size_t at, std::size_t operand, bool value) {
+    const Member& member = step_.members[at];
+    const auto [known, is_new] = numbers_.try_emplace(value_at(at).operands[operand], numbers_.size());
+    const Outcomes implied = value ? Outcomes() : zero_of(at, operand).under;
+    if (known->second >= max_conditions) return implied;
+    if (is_new) {
+      const Member* computed = member.is_local[operand] ? &step_.members[source(at, operand)] : nullptr;
+      conditions.push_back({known->second, computed, &member, operand});
+    }
+    return implied | always(known->second, value);
+  }
+
+  void find_zeros(std::size_t at) {
+    const Expr& node = value_at(at).node;
+    positions_[step_.members[at].value] = at;
+    if (node->op.kind != Kind::elementwise) return;
+    Zero& own = facts_[at].zero;
+    if (is_choice(*node.node())) return find_sides(at);
+    const ZeroRule rule = zero_rule(node);
+    if (rule.from == Zeros::none) return;
+    own = zero_of(at, 0);
+    if (rule.from == Zeros::either && node.dtype() == DType::boolean) {
+      // The operand that comes first can spare the other.
+      own.under = settling(at, value_at(at).operands[0] < value_at(at).operands[1] ? 0 : 1, false);
+    } else if (rule.from != Zeros::first) {
+      const Zero second = zero_of(at, 1);
+      own.under = rule.from == Zeros::either ? own.under | second.under : own.under & second.under;
+      own.is_unsigned &= second.is_unsigned;
+    }
+    own.is_unsigned = rule.is_unsigned || (own.is_unsigned && is_float(node->args[0].dtype()));
+    if (own.is_unsigned) needs[at].zero = own.under;
+  }
+
+  void find_sides(std::size_t at) {
+    const Node& node = *value_at(at).node.node();
+    // The side that is ignored holds stale bytes, which are no valid bool.
+    if (node.type.dtype == DType::boolean) return;
+    const Outcomes no = settling(at, 0, false), yes = settling(at, 0, true);
+    facts_[at].zero.under = (zero_of(at, 1).under | no) & (zero_of(at, 2).under | yes);
+    facts_[at].ignores[1] = no, facts_[at].ignores[2] = yes;
+    if (is_streamed(node, 1)) needs[at].copies[1] = yes;
+    if (is_streamed(node, 2)) needs[at].copies[2] = no;
+  }
+
+  /// The member's own users come later, and have all been seen.
+  void find_uses(std::size_t at) {
+    const Member& member = step_.members[at];
+    Need& need = needs[at];
+    if (may_be_skipped(member, value_at(at))) need.unused = ~facts_[at].read;
+    need.zero &= ~need.unused;
+    for (std::size_t i = 0; i < member.is_local.size(); ++i) {
+      const Outcomes ignored = i < 3 ? facts_[at].ignores[i] : Outcomes();
+      if (member.is_local[i]) facts_[source(at, i)].read |= ~(need.idle() | ignored);
+    }
+  }
+
+  double block_elements(const Shape& shape) const {
+    return static_cast<double>(block_rows_ * plan_.sizes.bound(shape.squeezed().from(step_.rows.rank())));
+  }
+
+  /// Drops the conditions that cannot save the time of their test.
+  void keep_worthwhile() {
+    std::vector<double> work;
+    for (std::size_t at = 0; at < needs.size(); ++at) {
+      const Node& node = *value_at(at).node.node();
+      work.push_back(cost_per_element(node) * block_elements(visited_shape(node)) *
+                     static_cast<double>(size_of(node.type.dtype)));
+    }
+    Outcomes kept;
+    std::erase_if(conditions, [&](const Condition& condition) {
+      const Outcomes own = always(condition.number, false) | always(condition.number, true);
+      double loss = test_bytes + block_elements(plan_.values[condition.user->value].node.shape());
+      for (std::size_t at = condition.source == nullptr ? 0 : positions_.at(condition.source->value) + 1;
+           at < needs.size() && loss > 0; ++at) {
+        if ((needs[at].skipped() & own).any()) loss -= work[at];
+      }
+      if (loss <= 0) kept |= own;
+      return loss > 0;
+    });
+    for (Need& need : needs) {
+      for (Outcomes* outcomes : {&need.unused, &need.zero, &need.copies[1], &need.copies[2]})
+        *outcomes &= kept;
+    }
+  }
+
+  const Step& step_;
+  const Plan& plan_;
+  std::int64_t block_rows_;
+  std::vector<Facts> facts_;
+  std::unordered_map<ValueId, std::size_t> positions_;
+  std::unordered_map<ValueId, int> numbers_;
+};
+
+}  // namespace
+
+Needs::Needs(const Step& step, const Plan& plan, std::int64_t block_rows) : first_(step.members.data()) {
+  const auto chooses = [&](const Member& member) {
+    return is_choice(*plan.values[member.value].node.node());
+  };
+  if (std::ranges::none_of(step.members, chooses)) return;
+  Analysis analysis(step, plan, block_rows);
+  needs_ = std::move(analysis.needs);
+  conditions_ = std::move(analysis.conditions);
+}
+
+}  // namespace variate::cpu

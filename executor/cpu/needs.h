@@ -1,0 +1,53 @@
+#pragma once
+// Which members of a loop a block can do without. A `where` whose condition is the same all through the
+// block needs only one side. The gradient of the other side is then 0, and its slopes are not needed either.
+//
+// A block only ever adds to the outcomes that it has found. So if a member is skipped as unused, all that
+// would read it are skipped too, in whatever order the members and the tests come.
+
+#include "variate/executor/cpu/turns.h"
+#include "variate/executor/plan.h"
+
+namespace variate::cpu {
+
+/// The outcomes, any one of which spares a block a member's kernel.
+struct Need {
+  /// Nothing reads the result.
+  Outcomes unused;
+  /// It is all 0.
+  Outcomes zero;
+  /// It is a `where`, and equals its operand 1 or 2.
+  Outcomes copies[3];
+
+  /// It reads no operand.
+  Outcomes idle() const { return unused | zero; }
+  Outcomes skipped() const { return idle() | copies[1] | copies[2]; }
+};
+
+/// A boolean that is worth testing in each block.
+struct Condition {
+  int number;
+  /// The member that computes it; null if it is in memory.
+  const Member* source;
+  /// One use of it.
+  const Member* user;
+  std::size_t operand;
+};
+
+class Needs {
+ public:
+  Needs(const Step& step, const Plan& plan, std::int64_t block_rows);
+
+  const std::vector<Condition>& conditions() const { return conditions_; }
+  const Need& of(const Member& member) const {
+    static constexpr Need regardless{};
+    return needs_.empty() ? regardless : needs_[&member - first_];
+  }
+
+ private:
+  const Member* first_;
+  std::vector<Need> needs_;
+  std::vector<Condition> conditions_;
+};
+
+}  // namespace variate::cpu

@@ -1,0 +1,63 @@
+#include "variate/executor/cpu/prefetches.h"
+
+#include <cmath>
+
+#include "variate/core/storage.h"
+#include "variate/executor/cpu/work_split.h"
+
+namespace variate::cpu {
+namespace {
+
+/// More lines at once than the processor can have in flight would stall it.
+constexpr int piece_lines = 16;
+constexpr std::int64_t cached_bytes = 256 << 10, max_block_bytes = 64 << 10;
+
+/// Asks for the lines from `args[0]` to `args[1]` of a window's next block.
+void prefetch_piece(const Instruction& instruction, Block& block) {
+  const auto& window = *static_cast<const WindowSlot*>(instruction.task);
+  const std::byte* next = window.buffer->data + (block.first_row + block.rows) * window.row_bytes;
+#pragma GCC unroll 4
+  for (std::int64_t line = instruction.args[0]; line < instruction.args[1]; ++line)
+    __builtin_prefetch(next + line * cache_line);
+}
+
+std::vector<const Instruction*> make_pieces(LoopCode& code, std::int64_t rows) {
+  std::vector<const Instruction*> pieces;
+  for (const auto* windows : {&code.reads, &code.writes}) {
+    for (const WindowSlot& window : *windows) {
+      const std::int64_t bytes = window.row_bytes * code.block_rows;
+      if (bytes > max_block_bytes || window.row_bytes * rows <= cached_bytes) continue;
+      const auto lines = static_cast<int>(divide_up(bytes, cache_line));
+      for (int line = 0; line < lines; line += piece_lines) {
+        pieces.push_back(&code.aids.emplace_back(Instruction{
+            .run = prefetch_piece, .task = &window, .args = {line, std::min(lines, line + piece_lines)}}));
+      }
+    }
+  }
+  return pieces;
+}
+
+/// A turn's share of the prefetches goes by the elements that it handles.
+double share_of(const Turn& turn) {
+  return turn.tests >= 0 || turn.gate.only_if.any() ? 0 : static_cast<double>(turn.instruction->width) + 1;
+}
+
+}  // namespace
+
+void add_prefetches(LoopCode& code, std::int64_t rows) {
+  // With one kernel the stream never pauses, and the processor prefetches it well.
+  if (code.body.size() < 2) return;
+  const std::vector<const Instruction*> pieces = make_pieces(code, rows);
+  if (pieces.empty()) return;
+  double total = 0, passed = 0;
+  for (const Turn& turn : code.turns) total += share_of(turn);
+  std::size_t next = 0;
+  for (const Turn& turn : std::exchange(code.turns, {})) {
+    passed += share_of(turn);
+    const auto due = static_cast<std::size_t>(std::ceil(passed / total * static_cast<double>(pieces.size())));
+    for (; next < due; ++next) code.turns.push_back({pieces[next]});
+    code.turns.push_back(turn);
+  }
+}
+
+}  // namespace variate::cpu

@@ -1,0 +1,12 @@
+#pragma once
+// Memory would idle while a block goes through the kernels, so the next block is asked for meanwhile.
+
+#include "variate/executor/cpu/loop_code.h"
+
+namespace variate::cpu {
+
+/// Spreads prefetches over the turns of a loop of up to `rows` rows, for the windows that are too large to be
+/// in cache already.
+void add_prefetches(LoopCode& code, std::int64_t rows);
+
+}  // namespace variate::cpu
