@@ -1,6 +1,7 @@
 #include "variate/distributions/derivation.h"
 
 #include "variate/core/fail.h"
+#include "variate/distributions/noted_log.h"
 #include "variate/ops/views.h"
 
 namespace variate {
@@ -110,8 +111,10 @@ Expr State::log_prob(const Expr& x) const {
   const Expr at = formula_argument(x);
   Expr inside = owns(Method::log_prob) ? family.log_prob(law, at) : log(family.prob(law, at));
   if (family.masks_itself) return inside;
-  return masked(support.excludes(x), -infinity,
-                support.indices ? where(isnan(x), not_a_number, inside) : inside);
+  Expr plain = masked(support.excludes(x), -infinity,
+                      support.indices ? where(isnan(x), not_a_number, inside) : inside);
+  const Expr t = family.log_prob_at_log != nullptr ? noted_log(x) : Expr();
+  return t.defined() ? where(!keeps_its_log(x) && isfinite(t), family.log_prob_at_log(law, t), plain) : plain;
 }
 
 Expr State::prob(const Expr& x) const {

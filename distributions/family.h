@@ -24,6 +24,7 @@ struct FamilyDefinition {
   Formula<bool, const Method&> has{};
 
   Pointwise log_prob{}, prob{}, cdf{}, log_cdf{}, survival_function{}, log_survival_function{}, quantile{};
+  Pointwise log_prob_at_log{};
   Formula<Expr, const Method&, const Expr&> tail{};
   Formula<Expr, const Expr&, const Expr&> log_prob_between{};
   Formula<Expr, const Level&> quantile_at{}, quantile_guess{};
@@ -44,6 +45,7 @@ FamilyDefinition define_family() {
   bind_formula<Law>(family.equivalent, VARIATE_FORMULA(equivalent));
   bind_formula<Law>(family.has, VARIATE_FORMULA(has));
   bind_formula<Law>(family.log_prob, VARIATE_FORMULA(log_prob));
+  bind_formula<Law>(family.log_prob_at_log, VARIATE_FORMULA(log_prob_at_log));
   bind_formula<Law>(family.prob, VARIATE_FORMULA(prob));
   bind_formula<Law>(family.cdf, VARIATE_FORMULA(cdf));
   bind_formula<Law>(family.log_cdf, VARIATE_FORMULA(log_cdf));

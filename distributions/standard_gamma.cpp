@@ -1,6 +1,7 @@
 #include "variate/distributions/standard_gamma.h"
 
 #include "variate/core/autodiff.h"
+#include "variate/distributions/noted_log.h"
 #include "variate/ops/incomplete.h"
 
 namespace variate {
@@ -12,7 +13,8 @@ Expr with_draw_slope(const Expr& draw, const Expr& shape, DrawSlope slope) {
 }
 
 Expr gamma_rsample(Noise& noise, const Expr& a) {
-  return with_draw_slope(noise.gamma(a), a, gamma_draw_slope);
+  const auto [x, log_x] = noise.gamma_and_log(a);
+  return with_log(with_draw_slope(x, a, gamma_draw_slope), with_draw_slope(log_x, a, gamma_log_draw_slope));
 }
 
 Expr log_gamma_rsample(Noise& noise, const Expr& a) {

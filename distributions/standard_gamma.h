@@ -10,7 +10,7 @@ using DrawSlope = Expr (*)(const Expr& shape, const Expr& x);
 /// `draw`, differentiable in `shape`.
 Expr with_draw_slope(const Expr& draw, const Expr& shape, DrawSlope slope);
 
-/// A draw from Gamma(a, 1), differentiable in a.
+/// A draw from Gamma(a, 1), differentiable in a, with a note of its logarithm.
 Expr gamma_rsample(Noise& noise, const Expr& a);
 /// The logarithm of such a draw, also where the draw would underflow.
 Expr log_gamma_rsample(Noise& noise, const Expr& a);

@@ -108,6 +108,11 @@ Expr Noise::uniform() { return draw<op::RandomUniform>({}); }
 Expr Noise::normal() { return draw<op::RandomNormal>({}); }
 Expr Noise::gamma(const Expr& concentration) { return draw<op::RandomGamma>({concentration}); }
 Expr Noise::log_gamma(const Expr& concentration) { return draw<op::RandomLogGamma>({concentration}); }
+std::pair<Expr, Expr> Noise::gamma_and_log(const Expr& concentration) {
+  const Attrs key = keys_.next();
+  return {instance<DrawOf<op::RandomGamma>>().call({concentration, like_}, key),
+          instance<DrawOf<op::RandomLogGamma>>().call({concentration, like_}, key)};
+}
 Expr Noise::poisson(const Expr& rate) { return draw<op::RandomPoisson>({rate}); }
 Expr Noise::binomial(const Expr& total_count, const Expr& probs) {
   return draw<op::RandomBinomial>({total_count, probs});

@@ -1,6 +1,8 @@
 #pragma once
 // Standard random variates. None carries a gradient: a distribution's `rsample` adds that.
 
+#include <utility>
+
 #include "variate/core/expr.h"
 #include "variate/core/generator.h"
 
@@ -24,6 +26,8 @@ class Noise {
   Expr gamma(const Expr& concentration);
   /// The logarithm of a gamma draw, also where the draw would underflow.
   Expr log_gamma(const Expr& concentration);
+  /// One gamma draw in both forms.
+  std::pair<Expr, Expr> gamma_and_log(const Expr& concentration);
   Expr poisson(const Expr& rate);
   Expr binomial(const Expr& total_count, const Expr& probs);
   /// Centred on 0.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "variate/distributions/family.h"
+#include "variate/distributions/noted_log.h"
 #include "variate/distributions/standard_gamma.h"
 #include "variate/ops/gamma.h"
 #include "variate/ops/incomplete.h"
@@ -24,10 +25,19 @@ struct FisherSnedecorLaw {
     return log_beta_density(a(), b(), x / (x + k()), k() / (x + k()), log_share, log_rest) +
            (2 * log_rest - log(k()));
   }
+  Expr log_prob_at_log(const Expr& t) const {
+    const Expr log_odds = t - log(k()), log_rest = log_sigmoid(-log_odds);
+    return log_beta_density(a(), b(), sigmoid(log_odds), sigmoid(-log_odds), log_sigmoid(log_odds),
+                            log_rest) +
+           (2 * log_rest - log(k()));
+  }
   Expr log_cdf(const Expr& x) const { return log_betainc(a(), b(), x, k()); }
   Expr log_survival_function(const Expr& x) const { return log_betainc(b(), a(), k(), x); }
   Expr quantile(const Level& at) const { return exp(log(k()) + logit_beta_quantile(a(), b(), at)); }
-  Expr rsample(Noise& noise) const { return exp(log(k()) + logit_beta_rsample(noise, a(), b())); }
+  Expr rsample(Noise& noise) const {
+    const Expr t = log(k()) + logit_beta_rsample(noise, a(), b());
+    return with_log(exp(t), t);
+  }
   Expr mean() const { return where(df2 > 2, 1 + 2 / (df2 - 2), infinity); }
   Expr mode() const { return where(df1 < 2, 0, (df1 - 2) / df1 / (1 + 2 / df2)); }
   Expr variance() const {

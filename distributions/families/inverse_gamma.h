@@ -1,6 +1,7 @@
 #pragma once
 
 #include "variate/distributions/family.h"
+#include "variate/distributions/noted_log.h"
 #include "variate/distributions/standard_gamma.h"
 #include "variate/ops/gamma.h"
 #include "variate/ops/incomplete.h"
@@ -19,10 +20,17 @@ struct InverseGammaLaw {
     const Expr log_y = log(rate) - log(x);
     return log_gamma_density(concentration, rate / x, log_y) + (log_y - log(x));
   }
+  Expr log_prob_at_log(const Expr& t) const {
+    const Expr log_y = log(rate) - t;
+    return log_gamma_density(concentration, exp(log_y), log_y) + (log_y - t);
+  }
   Expr log_cdf(const Expr& x) const { return log_gammaincc(concentration, rate / x); }
   Expr log_survival_function(const Expr& x) const { return log_gammainc(concentration, rate / x); }
   Expr quantile(const Level& at) const { return rate / gamma_quantile(concentration, at.flipped()); }
-  Expr rsample(Noise& noise) const { return exp(log(rate) - log_gamma_rsample(noise, concentration)); }
+  Expr rsample(Noise& noise) const {
+    const Expr t = log(rate) - log_gamma_rsample(noise, concentration);
+    return with_log(exp(t), t);
+  }
   Expr mean() const { return where(concentration > 1, rate / (concentration - 1), infinity); }
   Expr mode() const { return rate / (concentration + 1); }
   Expr stddev() const { return where(concentration > 2, mean() / sqrt(concentration - 2), infinity); }

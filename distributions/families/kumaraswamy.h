@@ -1,5 +1,6 @@
 #pragma once
 
+#include "variate/core/primitives.h"
 #include "variate/distributions/families/beta.h"
 #include "variate/distributions/stable_forms.h"
 
@@ -14,8 +15,10 @@ struct KumaraswamyLaw {
                                      Param{"concentration0", &KumaraswamyLaw::concentration0, positive}};
 
   Expr log_prob(const Expr& x) const {
-    const Expr powers = strong_multiply(a() - 1, log(x)) + strong_multiply(b() - 1, log_rest(x));
-    return where(isnan(x), x, (log(a()) + log(b())) + powers);
+    if (!SigmoidTransform().produced(x)) return where(isnan(x), x, log_density(log(x), log_rest(x)));
+    // A draw may have rounded to 0 or 1, but its logit is still in the graph.
+    const Expr t = SigmoidTransform().inverse(x), log_x = log_sigmoid(t);
+    return log_density(log_x, log_cdf_from_log_hazard(log(a()) + log_hazard(log_sigmoid(-t), log_x)));
   }
   Expr log_cdf(const Expr& x) const {
     return where(x == 1, -power_at_zero(a() * (1 - x), b()),
@@ -25,7 +28,11 @@ struct KumaraswamyLaw {
   Expr quantile(const Level& at) const {
     return exp(log_cdf_from_log_hazard(log_hazard(at.log_p, at.log_q) - log(b())) / a());
   }
-  Expr rsample(Noise& noise) const { return exp(log1mexp(log(noise.uniform()) / b()) / a()); }
+  Expr rsample(Noise& noise) const {
+    const Expr rest = log(noise.uniform()) / b(), log_power = log1mexp(rest), log_x = log_power / a();
+    const Expr t = log_x - log_cdf_from_log_hazard(log_hazard(rest, log_power) - log(a()));
+    return image_of(exp(log_x), SigmoidTransform().binding().key(), {t});
+  }
   Expr mean() const { return exp(log_moment(1)); }
   Expr mode() const {
     return unit_interval_mode(a(), b(), pow((a() - 1) / ((a() - 1) + a() * (b() - 1)), 1 / a()));
@@ -45,6 +52,10 @@ struct KumaraswamyLaw {
  private:
   const Expr& a() const { return concentration1; }
   const Expr& b() const { return concentration0; }
+  /// From log x and log(1 - x^a).
+  Expr log_density(const Expr& log_x, const Expr& rest) const {
+    return (log(a()) + log(b())) + (strong_multiply(a() - 1, log_x) + strong_multiply(b() - 1, rest));
+  }
   /// log(1 - x^a).
   Expr log_rest(const Expr& x) const { return where(x == 0, -power_at_zero(x, a()), log1mexp(a() * log(x))); }
   /// E x^n is Γ(1 + u) Γ(1 + b) / Γ(1 + u + b) for u = n / a. The larger of u and b cancels on paper.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "variate/distributions/family.h"
+#include "variate/distributions/noted_log.h"
 #include "variate/ops/gamma.h"
 
 namespace variate {
@@ -15,9 +16,15 @@ struct ParetoLaw {
   Expr log_prob(const Expr& x) const {
     return (log(alpha) - log(scale)) - (alpha + 1) * log_quotient(x, scale);
   }
+  Expr log_prob_at_log(const Expr& t) const {
+    return where(t < log(scale), -infinity, (log(alpha) - log(scale)) - (alpha + 1) * (t - log(scale)));
+  }
   Expr log_survival_function(const Expr& x) const { return -alpha * log_quotient(x, scale); }
   Expr quantile(const Level& at) const { return scale * exp(at.log_q / -alpha); }
-  Expr rsample(Noise& noise) const { return scale * exp(log(noise.uniform()) / -alpha); }
+  Expr rsample(Noise& noise) const {
+    const Expr z = log(noise.uniform()) / -alpha;
+    return with_log(scale * exp(z), log(scale) + z);
+  }
   Expr mean() const { return where(alpha > 1, scale + scale / (alpha - 1), infinity); }
   Expr mode() const { return scale; }
   Expr stddev() const { return where(alpha > 2, scale / (alpha - 1) * sqrt(1 + 2 / (alpha - 2)), infinity); }

@@ -4,12 +4,19 @@
 
 #include <cmath>
 
+#include "variate/core/primitives.h"
 #include "variate/distributions/stable_forms.h"
 #include "variate/distributions/standard_gamma.h"
 #include "variate/ops/gamma.h"
 #include "variate/ops/incomplete.h"
 
 namespace variate {
+namespace {
+
+/// At a small df many draws overflow, so each carries a note of the logarithm of its distance from loc.
+constexpr auto at_log_distance = "at_log_distance";
+
+}  // namespace
 
 // lgamma((df + 1) / 2) - lgamma(df / 2) - log(π df) / 2, less the terms that cancel.
 Expr StudentTLaw::log_peak() const {
@@ -21,7 +28,13 @@ Expr StudentTLaw::log_peak() const {
 Expr StudentTLaw::is_on_peak(const Expr& z) const { return square(z) * (1 + 1 / df) < unit_step(z.dtype()); }
 
 Expr StudentTLaw::log_prob(const Expr& x) const {
-  return (log_peak() - log(scale)) - (df + 1) / 2 * log1p_square((x - loc) / (scale * sqrt(df)));
+  const Expr unit = scale * sqrt(df), z = (x - loc) / unit;
+  Expr fall = log1p_square(z);
+  if (const Exprs noted = sources_of(x, at_log_distance); !noted.empty()) {
+    const Expr log_distance = where(isfinite(x), log(abs(x - loc)), with_type_of(noted[0], x.type()));
+    fall = where(abs(z) == infinity, softplus(2 * (log_distance - log(unit))), fall);
+  }
+  return (log_peak() - log(scale)) - (df + 1) / 2 * fall;
 }
 
 Expr StudentTLaw::log_below(const Expr& z) const {
@@ -41,7 +54,8 @@ Expr StudentTLaw::quantile(const Level& at) const {
 
 Expr StudentTLaw::rsample(Noise& noise) const {
   const Expr z = noise.normal();
-  return loc + scale * sqrt(df / 2) * (z * exp(-0.5 * log_gamma_rsample(noise, df / 2)));
+  const Expr unit = scale * sqrt(df / 2), log_stretch = -0.5 * log_gamma_rsample(noise, df / 2);
+  return image_of(loc + unit * (z * exp(log_stretch)), at_log_distance, {log(unit * abs(z)) + log_stretch});
 }
 
 Expr StudentTLaw::entropy() const {

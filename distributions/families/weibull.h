@@ -1,6 +1,7 @@
 #pragma once
 
 #include "variate/distributions/families/gumbel.h"
+#include "variate/distributions/noted_log.h"
 
 namespace variate {
 
@@ -15,13 +16,20 @@ struct WeibullLaw {
     return (log(concentration) - log(scale)) + strong_multiply(concentration - 1, log_quotient(x, scale)) -
            hazard(x);
   }
+  Expr log_prob_at_log(const Expr& t) const {
+    const Expr z = t - log(scale);
+    return (log(concentration) - log(scale)) + (concentration - 1) * z - exp(concentration * z);
+  }
   Expr log_cdf(const Expr& x) const {
     return log_cdf_from_log_hazard(concentration * log_quotient(x, scale));
   }
   Expr cdf(const Expr& x) const { return -expm1(-hazard(x)); }
   Expr log_survival_function(const Expr& x) const { return -hazard(x); }
   Expr quantile(const Level& at) const { return scale * exp(log_hazard(at.log_p, at.log_q) / concentration); }
-  Expr rsample(Noise& noise) const { return scale * exp(log(-log(noise.uniform())) / concentration); }
+  Expr rsample(Noise& noise) const {
+    const Expr z = log(-log(noise.uniform())) / concentration;
+    return with_log(scale * exp(z), log(scale) + z);
+  }
   Expr mean() const { return scale * exp(lgamma1p(1 / concentration)); }
   Expr mode() const {
     return where(concentration > 1, scale * pow((concentration - 1) / concentration, 1 / concentration), 0);

@@ -67,6 +67,23 @@ TEST_CASE("a Beta draw that rounds to an end gets its true score") {
   CHECK(all(isfinite(slope(d.log_prob(x), alpha))).eval().item<bool>());
 }
 
+TEST_CASE("draws that underflow or overflow get their true scores") {
+  const Expr tiny = std::vector{0.004F};
+  const std::vector<Distribution> laws{Gamma(tiny, 3),         Chi2(tiny),           InverseGamma(tiny, 3),
+                                       Weibull(3, tiny),       Pareto(3, tiny),      Kumaraswamy(tiny, 2),
+                                       Kumaraswamy(2, tiny),   StudentT(tiny, 1, 3), FisherSnedecor(tiny, 3),
+                                       FisherSnedecor(3, tiny)};
+  for (const Distribution& d : laws) {
+    CAPTURE(&d - laws.data());
+    const Expr x = d.rsample({50000}, 1), score = d.log_prob(x);
+    CHECK(mean(cast(x == 0 || x == 1 || abs(x) == inf, DType::float64)).eval().item<double>() > 0.2);
+    CHECK(averages(-score, cast(d.entropy(), DType::float64)));
+    CHECK(close_to(slope(mean(-score), tiny) / slope(d.entropy(), tiny), 1, 0.05));
+    // The score function has a mean of 0. In float32 its spread here is 1 / tiny.
+    CHECK(close_to(tiny * slope(mean(d.log_prob(d.sample({50000}, 2))), tiny), 0, 0.05));
+  }
+}
+
 TEST_CASE("a transformed count is found again, whatever the inverse rounds to") {
   const Expr k = Numbers{0, 1, 2, 3, 4, 5, 6, 7, 8, 9};
   const Poisson counts(3);
