@@ -137,7 +137,8 @@ struct Atan2 : Elementwise<2> {
     // (y, -x) / (x^2 + y^2), scaled so that the squares stay in range.
     const E scale = stop_gradient(maximum(abs(x), abs(y))), u = x / scale, v = y / scale;
     const E norm = (square(u) + square(v)) * scale;
-    return {g * (v / norm), g * (-u / norm)};
+    const E is_far = scale == infinity;
+    return {g * where(is_far, 0, v / norm), g * where(is_far, 0, -u / norm)};
   }
 };
 
