@@ -104,18 +104,21 @@ Expr State::log_prob_between(const Expr& low, const Expr& high) const {
 
   // Over a sliver the tails cancel, but the density is nearly constant.
   const double sliver = sliver_width(low.dtype());
+  const Expr is_thin = gap > -sliver;
+  // Windows that share an end then share no density, and each can be skipped where it is not thin.
+  const auto density = [&](const Expr& x) { return log_prob(where(is_thin, x, 0)); };
   const auto over_sliver = [&](const Expr& first, const Expr& middle, const Expr& last, const Expr& width) {
-    const Expr is_flat = abs(log_prob(first) - middle) < sliver && abs(log_prob(last) - middle) < sliver;
-    return where(gap > -sliver && is_flat, middle + log(width), mass);
+    const Expr is_flat = abs(density(first) - middle) < sliver && abs(density(last) - middle) < sliver;
+    return where(is_thin && is_flat, middle + log(width), mass);
   };
   if (support.kind.whole && has(Method::log_prob)) {
     const Expr first = floor(low) + 1, last = floor(high), count = last - floor(low),
                centre = first / 2 + last / 2;
-    const Expr middle = log_prob(floor(centre)) / 2 + log_prob(ceil(centre)) / 2;
+    const Expr middle = density(floor(centre)) / 2 + density(ceil(centre)) / 2;
     mass = where(count == 1, log_prob(last), over_sliver(first, middle, last, count));
   }
   if (!support.discrete && has(Method::log_prob)) {
-    mass = over_sliver(low, log_prob(low / 2 + high / 2), high, high - low);
+    mass = over_sliver(low, density(low / 2 + high / 2), high, high - low);
   }
   return where(isnan(low) || isnan(high), not_a_number, where(low >= high, -infinity, mass));
 }

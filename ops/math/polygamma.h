@@ -18,9 +18,13 @@ template <class T>
     tail = fma(factor, T(stirling_series.wide[j]), tail);
     factor = factor * (s + T(2 * j + 1)) * (s + T(2 * j + 2)) / (z * z * T((2 * j + 1) * (2 * j + 2)));
   }
-  T sum = T(0);  // in units of the first term
-  for (int k = direct_terms; k > 0; --k) {
-    sum = fma(exp(-s * log1p(T(k) / x)), k == direct_terms ? tail : T(1), sum);
+  // The terms are in units of the first. A product would magnify its factor's rounding at a high order.
+  const auto term = [&](int k) { return exp(-s * log1p(T(k) / x)); };
+  const auto is_low = n == T(2) || n == T(3);
+  T sum = term(direct_terms) * tail;
+  for (int k = direct_terms - 1; k > 0; --k) {
+    const T r = x / (x + T(k)), product = r * r * select(n == T(2), r, r * r);
+    sum += all(is_low) ? product : select(is_low, product, term(k));
   }
   T result = (sum + T(1)) / x;
   for (int k = 1; k <= largest_polygamma_order && any(n >= T(k)); ++k) {
