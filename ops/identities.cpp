@@ -7,6 +7,7 @@
 #include "variate/ops/elementary.h"
 #include "variate/ops/elementary_ops.h"
 #include "variate/ops/logic_ops.h"
+#include "variate/ops/promotion.h"
 
 namespace variate {
 namespace {
@@ -67,6 +68,17 @@ bool picks_numbers(const Expr& x) {
   return is<op::Where>(x) && is_number(x->args[1]) && is_number(x->args[2]);
 }
 
+/// `strong(x)`, for a strong op's operand x that picks 0 or another number, as the gradient of a sum does
+/// behind a mask. The choice moves outwards, and its number folds. Undefined for any other x.
+template <class Strong>
+Expr with_mask_outside(const Expr& x, Strong strong) {
+  if (!picks_numbers(x) || (number(x->args[1]) == 0) == (number(x->args[2]) == 0)) return {};
+  const bool first_is_zero = number(x->args[1]) == 0;
+  const Expr &factor = x->args[first_is_zero ? 2 : 1], inner = strong(abs(factor));
+  const Expr outer = first_is_zero ? where(x->args[0], 0, inner) : where(x->args[0], inner, 0);
+  return number(factor) < 0 ? -outer : outer;
+}
+
 Expr simplify_product(const Expr& node, const Expr& x, const Expr& y) {
   if (out_of_order(x, y)) return node->op.apply({y, x});
   if (number(y) == 1) return x;
@@ -74,6 +86,9 @@ Expr simplify_product(const Expr& node, const Expr& x, const Expr& y) {
   if (is<op::StrongMultiply>(node)) {
     if (number(y) == 0) return y;
     if (is_ordinary_number(y) || x.node() == y.node()) return x * y;
+    const bool is_first = picks_numbers(x);
+    const auto times = [&](const Expr& factor) { return strong_multiply(is_first ? y : x, factor); };
+    if (Expr moved = with_mask_outside(is_first ? x : y, times); moved.defined()) return moved;
   }
   if (is<op::Multiply>(node) && is_number(y)) {
     if (is<op::Multiply>(x) && merge_safely(x->args[1], y)) return x->args[0] * (x->args[1] * y);
@@ -86,6 +101,8 @@ Expr simplify_quotient(const Expr& node, const Expr& x, const Expr& y) {
   if (is<op::StrongDivide>(node)) {
     if (number(x) == 0) return x;
     if (is_ordinary_number(x) || is_ordinary_number(y)) return x / y;
+    const auto over = [&](const Expr& factor) { return strong_divide(factor, y); };
+    if (Expr moved = with_mask_outside(x, over); moved.defined()) return moved;
   }
   // Multiplying by the reciprocal rounds twice, so x / x could miss 1; for a power of two it is exact.
   if (is_modest_power_of_two(y)) return x * reciprocal(y);
@@ -116,9 +133,19 @@ Expr simplify_where(const Expr& node, const Expr& condition, const Expr& x, cons
   return is<op::LogicalNot>(condition) ? where(condition->args[0], y, x) : node;
 }
 
+Expr simplify_cast(const Expr& node, const Expr& x) {
+  if (x.dtype() == node.dtype()) return x;
+  const bool counts = x.dtype() == DType::boolean && is_float(node.dtype());
+  return counts ? where(x, cast(1, node.dtype()), 0) : node;
+}
+
 }  // namespace
 
 Expr negated(const Expr& x) { return is<op::Negative>(x) ? x->args[0] : Expr(); }
+
+bool commutes(const Expr& node) {
+  return is<op::Add>(node) || is<op::Multiply>(node) || is<op::StrongMultiply>(node);
+}
 
 ZeroRule zero_rule(const Expr& node) {
   if (is<op::StrongMultiply>(node) || is<op::LogicalAnd>(node)) return {Zeros::either, true};
@@ -141,7 +168,7 @@ Expr apply_identities(const Expr& node) {
   if (is<op::Where>(node)) return simplify_where(node, args[0], args[1], args[2]);
   if ((is<op::Square>(node) || is<op::Abs>(node)) && is<op::Negative>(args[0]))
     return node->op.apply(args[0]->args);
-  return is_cast(node) && args[0].dtype() == node.dtype() ? args[0] : node;
+  return is_cast(node) ? simplify_cast(node, args[0]) : node;
 }
 
 }  // namespace variate

@@ -11,6 +11,9 @@ Expr apply_identities(const Expr& node);
 /// The operand of a negation; undefined for any other node.
 Expr negated(const Expr& x);
 
+/// Whether an arithmetic node's two arguments may change places.
+bool commutes(const Expr& node);
+
 /// Which arguments, by being 0 or false, make an elementwise result so too, whatever the others are.
 enum class Zeros { none, first, either, both };
 

@@ -6,6 +6,7 @@
 #include "variate/executor/cpu/prefetches.h"
 #include "variate/executor/cpu/slots.h"
 #include "variate/executor/cpu/work_split.h"
+#include "variate/ops/identities.h"
 
 namespace variate::cpu {
 namespace {
@@ -118,6 +119,7 @@ class Assembler {
       return false;
     }
     std::vector<Use> uses = uses_of(inner);
+    if (uniform_pattern(uses) == 1 && commutes(plan_.values[inner.value].node)) std::swap(uses[0], uses[1]);
     std::ranges::copy_if(uses_of(outer), std::back_inserter(uses),
                          [&](const Use& use) { return operands[use.second] != inner.value; });
     const OpPair ops{node_of(inner).op.name().c_str(), node_of(outer).op.name().c_str(),

@@ -27,25 +27,41 @@ VARIATE_INLINE Binade<T> binade(T x) {
           from_bits<T>(2 * one - (shifted - fraction))};
 }
 
-/// log(1 + f), for f within the range of `fit`.
+/// log(1 + f), given s = f / (f + 2), for f within the range of `fit`.
 template <class T, int M, int N>
-VARIATE_INLINE T log1p_by(const Fit<M, N>& fit, T f) {
+VARIATE_INLINE T log1p_by(const Fit<M, N>& fit, T f, T s) {
   // log(1 + f) = 2 atanh(s), and 2 s = f - s f leaves the leading term exact.
-  const T s = f / (f + T(2)), z = s * s;
+  const T z = s * s;
   return fma(s, fma(z, polynomial(z, fit), -f), f);
 }
 
-/// log((1 + f) 2^exponent), for 1 + f a binade's mantissa.
+template <class T, int M, int N>
+VARIATE_INLINE T log1p_by(const Fit<M, N>& fit, T f) {
+  return log1p_by(fit, f, f / (f + T(2)));
+}
+
+/// log((1 + f) 2^exponent), for 1 + f a binade's mantissa, in two halves that a loop can overlap.
+template <class T>
+struct LogReduction {
+  T f, exponent, s = f / (f + T(2));
+
+  /// For a positive normal x.
+  VARIATE_INLINE static LogReduction of(T x) {
+    const Binade<T> parts = binade(x);
+    return {parts.mantissa - T(1), parts.exponent};
+  }
+  VARIATE_INLINE T finish() const { return fma(exponent, T(ln2), log1p_by(fitted::log, f, s)); }
+};
+
 template <class T>
 VARIATE_INLINE T reduced_log(T f, T exponent) {
-  return fma(exponent, T(ln2), log1p_by(fitted::log, f));
+  return LogReduction<T>{f, exponent}.finish();
 }
 
 /// log(x) for a positive normal x.
 template <class T>
 VARIATE_INLINE T ordinary_log(T x) {
-  const Binade<T> parts = binade(x);
-  return reduced_log(parts.mantissa - T(1), parts.exponent);
+  return LogReduction<T>::of(x).finish();
 }
 
 /// sin(r) for |r| <= pi / 4.

@@ -50,17 +50,24 @@ struct Pair<Inner, Outer, Position> : PlainPair<Inner, Outer, Position> {
   using UnlessNan = PlainPair<typename Quickest<Inner>::Type, typename Quickest<Outer>::Type, Position>;
 };
 
-template <class O, class T, unsigned Uniform, std::size_t... I>
-Instruction::Kernel kernel_of(std::index_sequence<I...> /*arguments*/) {
-  return run_elementwise<O, T, Uniform, I...>;
+/// Of the ops that are paired, these depend on the order of their arguments.
+template <class O>
+inline constexpr bool is_ordered = std::is_same_v<O, op::Subtract> || std::is_same_v<O, op::Divide>;
+
+/// The inner op has an argument that is not uniform, and where their order is free, that is its first.
+template <class Inner>
+constexpr bool has_kernel(unsigned uniform) {
+  return (uniform & 1) == 0 || (is_ordered<Inner> && (uniform & 2) == 0);
 }
 
-template <class O, class T, std::size_t... I>
+template <class Inner, class O, class T, unsigned Pattern = 0, std::size_t... I>
 Instruction::Kernel with_pattern(unsigned uniform, std::index_sequence<I...> arguments) {
-  // To keep the kernels few, at most one argument may be uniform.
-  Instruction::Kernel found = uniform == 0 ? run_elementwise<O, T, 0, I...> : nullptr;
-  ((found = uniform == 1U << I ? kernel_of<O, T, 1U << I>(arguments) : found), ...);
-  return found;
+  if constexpr (has_kernel<Inner>(Pattern)) {
+    if (uniform == Pattern) return run_elementwise<O, T, Pattern, I...>;
+  }
+  if constexpr (Pattern + 1 < 1U << O::arity)
+    return with_pattern<Inner, O, T, Pattern + 1>(uniform, arguments);
+  return nullptr;
 }
 
 template <class Inner, class Outer>
@@ -68,14 +75,12 @@ Instruction::Kernel find_pair(const OpPair& ops, DType lane, unsigned uniform) {
   if (std::strcmp(Inner::name, ops.inner) != 0 || std::strcmp(Outer::name, ops.outer) != 0) return nullptr;
   const auto pick = [&]<class O>(O) {
     const auto arguments = std::make_index_sequence<O::arity>();
-    return lane == DType::float32 ? with_pattern<O, float>(uniform, arguments)
-                                  : with_pattern<O, double>(uniform, arguments);
+    return lane == DType::float32 ? with_pattern<Inner, O, float>(uniform, arguments)
+                                  : with_pattern<Inner, O, double>(uniform, arguments);
   };
-  // Of these ops, only subtraction depends on the order of its arguments.
-  if constexpr (std::is_same_v<Outer, op::Subtract>) {
-    if (ops.position == 1) return pick(Pair<Inner, Outer, 1>());
-  }
-  return pick(Pair<Inner, Outer, 0>());
+  if (!is_ordered<Outer> || ops.position == 0) return pick(Pair<Inner, Outer, 0>());
+  if constexpr (std::is_same_v<Outer, op::Subtract>) return pick(Pair<Inner, Outer, 1>());
+  return nullptr;
 }
 
 template <class Inner, class... Outers>
@@ -86,18 +91,21 @@ Instruction::Kernel find_outer(op::List<Outers...> /*outers*/, const OpPair& ops
   return found;
 }
 
-template <class... Ops>
-Instruction::Kernel find_inner(op::List<Ops...> paired, const OpPair& ops, DType lane, unsigned uniform) {
+template <class... Inners>
+Instruction::Kernel find_inner(op::List<Inners...> /*inners*/, const OpPair& ops, DType lane,
+                               unsigned uniform) {
+  // The simplifier moves negations outwards, so one seldom comes first.
+  using Outers = op::List<Inners..., op::Negative, op::Divide>;
   Instruction::Kernel found = nullptr;
-  (void)(((found = find_outer<Ops>(paired, ops, lane, uniform)) != nullptr) || ...);
+  (void)(((found = find_outer<Inners>(Outers(), ops, lane, uniform)) != nullptr) || ...);
   return found;
 }
 
 }  // namespace
 
 Instruction::Kernel pair_kernel(const OpPair& ops, DType lane, unsigned uniform) {
-  using Paired = op::List<op::Add, op::Subtract, op::Multiply, op::StrongMultiply, op::Square, op::Negative>;
-  return find_inner(Paired(), ops, lane, uniform);
+  using Inners = op::List<op::Add, op::Subtract, op::Multiply, op::StrongMultiply, op::Square>;
+  return find_inner(Inners(), ops, lane, uniform);
 }
 
 }  // namespace variate::cpu::VARIATE_ISA
