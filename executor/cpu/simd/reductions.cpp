@@ -29,11 +29,34 @@ struct Reduction {
     return How == Combine::max ? max(a, b) : min(a, b);
   }
 
+  /// An extreme takes one instruction where there is no NaN, and a sum on the side shows whether there was.
+  /// Takes the packs in fours, and returns how many it combined into `total`: none if that sum is NaN.
+  template <class P>
+  VARIATE_INLINE static std::int64_t combine_unless_nan(P& total, const T* in, std::int64_t count,
+                                                        std::int64_t stride) {
+    const auto pick = [](P x, P y) {
+      return P((How == Combine::max ? x.lanes > y.lanes : x.lanes < y.lanes) ? x.lanes : y.lanes);
+    };
+    P extreme = T(identity), probe = T(0);
+    std::int64_t i = 0;
+    for (; i + 4 <= count; i += 4, in += 4 * stride) {
+      const P a = P::load(in), b = P::load(in + stride), c = P::load(in + 2 * stride),
+              d = P::load(in + 3 * stride);
+      extreme = pick(extreme, pick(pick(a, b), pick(c, d)));
+      probe += (a + b) + (c + d);
+    }
+    if (any(isnan(probe))) return 0;
+    total = combine(total, extreme);
+    return i;
+  }
+
   /// Combines `count` packs that lie `stride` apart, in four chains to hide the latency.
   template <class P>
   VARIATE_INLINE static P combine_packs(P total, const T* in, std::int64_t count, std::int64_t stride) {
     std::int64_t i = 0;
-    if (count >= 4) {
+    if (count >= 4 && How != Combine::sum) {
+      i = combine_unless_nan(total, in, count, stride);
+    } else if (count >= 4) {
       P a = P::load(in), b = P::load(in + stride), c = P::load(in + 2 * stride), d = P::load(in + 3 * stride);
       for (i = 4; i + 4 <= count; i += 4) {
         const T* at = in + i * stride;
