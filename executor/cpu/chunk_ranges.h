@@ -12,7 +12,7 @@ namespace variate::cpu {
 
 class ChunkRanges {
  public:
-  struct Range {
+  struct alignas(std::int64_t) Range {
     std::int32_t first, end;
   };
 

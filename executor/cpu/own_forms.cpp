@@ -77,7 +77,8 @@ Expr with_vector(const Expr& sum, const Expr& matrix, const Expr& spread, bool s
   const Expr x = reshaped(matrix, dims);
   if (along_last) return dense_product(x, reshaped(vector, {dims.back(), 1}), false, false, strong);
   if (!along_others) return {};
-  if (rows.size() > few_rows || dims.size() > max_row_elements)
+  // A strong product is a gradient's, and so mostly follows one over the same rows, whose loop it can join.
+  if (rows.size() > few_rows || dims.size() > (strong ? small_elements : max_row_elements))
     return build<ProductOverRows>({x, reshaped(vector, rows + Shape{1})}, {{"strong", strong}});
   return rows.rank() == 1 ? dense_product(reshaped(vector, {1, rows[0]}), x, false, false, strong) : Expr();
 }

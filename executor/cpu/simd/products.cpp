@@ -47,7 +47,7 @@ __attribute__((noinline, flatten)) void multiply_panel(const Piece<T>& piece,
     for (; x.rows >= Rows && !(Rows == 6 && x.rows == 8); x.rows -= Rows, x.data += Rows * x.down, i += Rows)
       multiply_tile<Rows, Packs>(piece, x, panel, panel_step, i, j);
   };
-  take(std::integral_constant < int, Packs == 1 ? 8 : 6 > ());
+  take(std::integral_constant<int, (Packs == 1 ? 8 : 6)>());
   take(std::integral_constant<int, 4>());
   take(std::integral_constant<int, 1>());
 }
@@ -120,7 +120,7 @@ VARIATE_INLINE void for_each_strip(const Piece<T>& whole, std::int64_t depth, F 
   });
 }
 
-/// For a large x that is stored by columns. Only this case needs much of the stack.
+/// For a large x that is stored by columns.
 template <class T>
 __attribute__((noinline)) void multiply_copied_strips(const Piece<T>& whole) {
   constexpr std::int64_t depth = panel_depth / 2, step = strip_rows + line_elements<T>;
@@ -188,9 +188,11 @@ __attribute__((noinline, flatten)) void weigh_rows(const Piece<T>& piece) {
   if (j < columns) weigh_rows<1>(piece, j, PartialLoad<T>(columns - j));
 }
 
+/// A product with a column is taken as the transposed one, with a row.
 template <class T>
 VARIATE_INLINE void multiply(Piece<T> piece) {
-  MatrixView<const T>&x = piece.x, &y = piece.y;
+  MatrixView<const T>& x = piece.x;
+  MatrixView<const T>& y = piece.y;
   if (y.columns == 1 && piece.out_step == 1) {
     const MatrixView<const T> row = y.transposed();
     y = x.transposed();
