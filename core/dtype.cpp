@@ -6,6 +6,7 @@
 #include <array>
 
 #include "variate/core/fail.h"
+#include "variate/core/names.h"
 
 namespace variate {
 namespace {
@@ -18,7 +19,7 @@ std::string_view name_of(DType dtype) { return names[static_cast<std::size_t>(dt
 
 DType dtype_named(std::string_view name) {
   const auto* found = std::find(names.begin(), names.end(), name);
-  if (found == names.end()) fail("unknown dtype '{}', expected one of {}", name, fmt::join(names, ", "));
+  if (found == names.end()) fail_unknown("dtype", name, {names.begin(), names.end()});
   return static_cast<DType>(found - names.begin());
 }
 

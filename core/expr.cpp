@@ -4,6 +4,7 @@
 #include <iterator>
 #include <utility>
 
+#include "variate/core/caller.h"
 #include "variate/core/fail.h"
 
 namespace variate {
@@ -45,6 +46,8 @@ Node::~Node() {
   }
   releasing = nullptr;
 }
+
+bool has_origin() { return current_origin != nullptr; }
 
 OriginScope::OriginScope(std::shared_ptr<const std::string> origin)
     : outer_(std::exchange(current_origin, std::move(origin))) {}

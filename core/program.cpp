@@ -1,13 +1,12 @@
 #include "variate/core/program.h"
 
-#include <fmt/ranges.h>
-
 #include <atomic>
 #include <map>
 #include <utility>
 
 #include "variate/core/fail.h"
 #include "variate/core/graph.h"
+#include "variate/core/names.h"
 #include "variate/core/op.h"
 #include "variate/core/primitives.h"
 
@@ -55,14 +54,10 @@ void expect_new(const char* role, const std::string& name, Tables&... tables) {
 }
 
 template <class... Tables>
-[[noreturn]] void fail_unknown(const char* role, std::string_view name, const Tables&... tables) {
-  std::vector<std::string_view> names;
-  const auto list = [&](const auto& table) {
-    for (const auto& entry : table.entries()) names.emplace_back(entry.name);
-  };
-  (list(tables), ...);
-  if (names.empty()) fail("the program has no {} '{}', nor any other", role, name);
-  fail("the program has no {} '{}'; it has {}", role, name, fmt::join(names, ", "));
+Names names_in(const Tables&... tables) {
+  Names names;
+  (std::ranges::copy(names_of(tables.entries()), std::back_inserter(names)), ...);
+  return names;
 }
 
 void expect_type_of(const Parameter& parameter, const Expr& value, const char* role) {
@@ -158,23 +153,23 @@ const std::vector<Program::Named>& Program::outputs() const { return state_->out
 const Expr& Program::input(std::string_view name) const {
   if (const Input* input = state_->inputs.find(name)) return input->value;
   if (const Parameter* parameter = state_->parameters.find(name)) return parameter->value;
-  fail_unknown("input", name, state_->inputs, state_->parameters);
+  fail_unknown("input", name, names_in(state_->inputs, state_->parameters));
 }
 
 const Parameter& Program::parameter(std::string_view name) const {
   if (const Parameter* parameter = state_->parameters.find(name)) return *parameter;
-  fail_unknown("parameter", name, state_->parameters);
+  fail_unknown("parameter", name, names_in(state_->parameters));
 }
 
 const Expr& Program::output(std::string_view name) const {
   if (const Named* output = state_->outputs.find(name)) return output->value;
-  fail_unknown("output", name, state_->outputs);
+  fail_unknown("output", name, names_in(state_->outputs));
 }
 
 const Expr& Program::operator[](std::string_view name) const {
   if (state_->outputs.find(name) != nullptr) return output(name);
   if (state_->inputs.find(name) != nullptr || state_->parameters.find(name) != nullptr) return input(name);
-  fail_unknown("value", name, state_->outputs, state_->inputs, state_->parameters);
+  fail_unknown("fetch", name, names_in(state_->outputs, state_->inputs, state_->parameters));
 }
 
 const Parameter* Program::parameter_of(const Expr& value) const {

@@ -7,6 +7,7 @@
 
 #include "variate/core/attrs.h"
 #include "variate/core/fail.h"
+#include "variate/core/names.h"
 
 namespace variate {
 namespace {
@@ -39,9 +40,7 @@ void Signature::check_count(std::size_t args) const {
 
 void Signature::check_names(const Attrs& given) const {
   for (const Attrs::Entry& entry : given) {
-    if (std::find(attrs.begin(), attrs.end(), entry.first) != attrs.end()) continue;
-    if (attrs.empty()) fail("unknown attr '{}', expected none", entry.first);
-    fail("unknown attr '{}', expected one of {}", entry.first, fmt::join(attrs, ", "));
+    if (std::ranges::count(attrs, entry.first) == 0) fail_unknown("attr", entry.first, attrs);
   }
 }
 

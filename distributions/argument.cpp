@@ -7,6 +7,7 @@
 #include <variant>
 
 #include "variate/core/fail.h"
+#include "variate/core/names.h"
 #include "variate/core/primitives.h"
 #include "variate/distributions/distribution.h"
 #include "variate/distributions/transform.h"
@@ -119,8 +120,7 @@ std::vector<Argument> Arguments::matched_to(const std::vector<std::string>& para
   matched.resize(params.size());
   for (const auto& [name, value] : named) {
     const auto param = std::find(params.begin(), params.end(), name);
-    if (param == params.end())
-      fail("unknown argument '{}', expected one of ({})", name, fmt::join(params, ", "));
+    if (param == params.end()) fail_unknown("argument", name, params);
     Argument& slot = matched[param - params.begin()];
     if (slot.is_set()) fail("argument '{}' is given twice", name);
     slot = value;

@@ -1,6 +1,7 @@
 #include "variate/distributions/binding.h"
 
 #include "variate/core/fail.h"
+#include "variate/core/names.h"
 #include "variate/distributions/distribution.h"
 #include "variate/distributions/transform.h"
 #include "variate/ops/checks.h"
@@ -32,10 +33,7 @@ Options take_options(NamedArguments& named, Options options) {
 }
 
 std::vector<Argument> match(const Schema& schema, const Arguments& arguments) {
-  std::vector<std::string> names;
-  names.reserve(schema.params.size());
-  for (const ParamSpec& param : schema.params) names.emplace_back(param.name);
-  return arguments.matched_to(names);
+  return arguments.matched_to(names_of(schema.params));
 }
 
 /// The positions [first, last) of a parameter and its alternatives.
@@ -279,7 +277,7 @@ std::size_t Binding::index_of(std::string_view name) const {
   for (std::size_t i = 0; i < arguments_.size(); ++i) {
     if (schema_->params[i].name == name) return i;
   }
-  fail("{}: there is no parameter '{}'", schema_->name, name);
+  fail("{}: {}", schema_->name, unknown_name("parameter", name, names_of(schema_->params)));
 }
 
 const Argument& Binding::argument(std::string_view name) const { return arguments_[index_of(name)]; }

@@ -25,7 +25,7 @@ void register_distribution_methods(DistributionRegistry& registry) {
                             {"quantile", &D::quantile}}) {
     add_method(registry, {named.first, "distribution value"},
                [method = named.second](const Args& x, const Attrs&) {
-                 return (x[0].distribution().*method)(x[1].tensor(), {});
+                 return (x[0].distribution().*method)(x[1].tensor(), {}, {});
                });
   }
   for (const auto& named : {std::pair{"mean", &D::mean},
@@ -35,7 +35,7 @@ void register_distribution_methods(DistributionRegistry& registry) {
                             {"entropy", &D::entropy},
                             {"covariance", &D::covariance}}) {
     add_method(registry, {named.first, "distribution"}, [method = named.second](const Args& x, const Attrs&) {
-      return (x[0].distribution().*method)({});
+      return (x[0].distribution().*method)({}, {});
     });
   }
   for (const auto& named : {std::pair{"batch_shape_tensor", &D::batch_shape_tensor},
@@ -49,7 +49,7 @@ void register_distribution_methods(DistributionRegistry& registry) {
                [method = named.second](const Args& x, const Attrs& a) {
                  const std::optional<DrawKeys> keys =
                      a.has("seed") ? std::optional(DrawKeys(a)) : std::nullopt;
-                 return (x[0].distribution().*method)(a.integers("shape", Shape{}), keys, {});
+                 return (x[0].distribution().*method)(a.integers("shape", Shape{}), keys, {}, {});
                });
   }
   add_method(registry, {"log_prob_between", "distribution low high"}, [](const Args& x, const Attrs&) {

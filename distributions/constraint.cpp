@@ -5,6 +5,7 @@
 #include <array>
 
 #include "variate/core/fail.h"
+#include "variate/core/names.h"
 #include "variate/distributions/matrices.h"
 #include "variate/distributions/registry.h"
 #include "variate/distributions/support.h"
@@ -124,7 +125,7 @@ const Constraint& constraint_named(std::string_view name) {
   for (const Constraint* constraint : named_constraints) {
     if (names.emplace_back(constraint->name) == name) return *constraint;
   }
-  fail("unknown constraint '{}', expected one of {}", name, fmt::join(names, ", "));
+  fail_unknown("constraint", name, {names.begin(), names.end()});
 }
 
 Support::Support(const Constraint& kind)

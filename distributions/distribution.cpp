@@ -135,7 +135,8 @@ const FamilyDefinition& Distribution::family() const {
   return state_->family;
 }
 
-Distribution Distribution::copy(const NamedArguments& overrides) const {
+Distribution Distribution::copy(const NamedArguments& overrides, Caller caller) const {
+  const CallerScope scope(caller);
   return overrides.empty() ? *this : Distribution(family(), binding().with(overrides));
 }
 
@@ -162,12 +163,14 @@ std::map<std::string, Expr> Distribution::validate(const Expr& value) const {
   return masks;
 }
 
-Expr Distribution::log_prob(const Expr& value, const NamedArguments& overrides) const {
+Expr Distribution::log_prob(const Expr& value, const NamedArguments& overrides, Caller caller) const {
+  const CallerScope scope(caller);
   const Distribution d = copy(overrides);
   return at_value(d.state(), Method::log_prob, value, [&](const Expr& x) { return d.state().log_prob(x); });
 }
 
-Expr Distribution::prob(const Expr& value, const NamedArguments& overrides) const {
+Expr Distribution::prob(const Expr& value, const NamedArguments& overrides, Caller caller) const {
+  const CallerScope scope(caller);
   const Distribution d = copy(overrides);
   return at_value(d.state(), Method::prob, value, [&](const Expr& x) { return d.state().prob(x); });
 }
@@ -177,21 +180,28 @@ Expr Distribution::tail(Method which, const Expr& value) const {
   return at_value(state(), which, value, [&](const Expr& x) { return state().tail(which, x); });
 }
 
-Expr Distribution::cdf(const Expr& value, const NamedArguments& overrides) const {
+Expr Distribution::cdf(const Expr& value, const NamedArguments& overrides, Caller caller) const {
+  const CallerScope scope(caller);
   return copy(overrides).tail(Method::cdf, value);
 }
-Expr Distribution::log_cdf(const Expr& value, const NamedArguments& overrides) const {
+Expr Distribution::log_cdf(const Expr& value, const NamedArguments& overrides, Caller caller) const {
+  const CallerScope scope(caller);
   return copy(overrides).tail(Method::log_cdf, value);
 }
-Expr Distribution::survival_function(const Expr& value, const NamedArguments& overrides) const {
+Expr Distribution::survival_function(const Expr& value, const NamedArguments& overrides,
+                                     Caller caller) const {
+  const CallerScope scope(caller);
   return copy(overrides).tail(Method::survival_function, value);
 }
-Expr Distribution::log_survival_function(const Expr& value, const NamedArguments& overrides) const {
+Expr Distribution::log_survival_function(const Expr& value, const NamedArguments& overrides,
+                                         Caller caller) const {
+  const CallerScope scope(caller);
   return copy(overrides).tail(Method::log_survival_function, value);
 }
 
-Expr Distribution::log_prob_between(const Expr& low, const Expr& high,
-                                    const NamedArguments& overrides) const {
+Expr Distribution::log_prob_between(const Expr& low, const Expr& high, const NamedArguments& overrides,
+                                    Caller caller) const {
+  const CallerScope scope(caller);
   const Distribution given = copy(overrides);
   const State& d = given.state();
   d.expect(Method::log_prob_between);
@@ -199,7 +209,8 @@ Expr Distribution::log_prob_between(const Expr& low, const Expr& high,
   return finish(d, d.log_prob_between(as_argument(d, low, type), as_argument(d, high, type)), type);
 }
 
-Expr Distribution::quantile(const Expr& p, const NamedArguments& overrides) const {
+Expr Distribution::quantile(const Expr& p, const NamedArguments& overrides, Caller caller) const {
+  const CallerScope scope(caller);
   const Distribution given = copy(overrides);
   const State& d = given.state();
   d.expect(Method::quantile);
@@ -218,22 +229,28 @@ Expr Distribution::quantile_at(const Level& level) const {
   return finish_point(d, Method::quantile, x, type);
 }
 
-Expr Distribution::mean(const NamedArguments& overrides) const {
+Expr Distribution::mean(const NamedArguments& overrides, Caller caller) const {
+  const CallerScope scope(caller);
   return statistic(copy(overrides).state(), Method::mean);
 }
-Expr Distribution::variance(const NamedArguments& overrides) const {
+Expr Distribution::variance(const NamedArguments& overrides, Caller caller) const {
+  const CallerScope scope(caller);
   return statistic(copy(overrides).state(), Method::variance);
 }
-Expr Distribution::stddev(const NamedArguments& overrides) const {
+Expr Distribution::stddev(const NamedArguments& overrides, Caller caller) const {
+  const CallerScope scope(caller);
   return statistic(copy(overrides).state(), Method::stddev);
 }
-Expr Distribution::mode(const NamedArguments& overrides) const {
+Expr Distribution::mode(const NamedArguments& overrides, Caller caller) const {
+  const CallerScope scope(caller);
   return statistic(copy(overrides).state(), Method::mode);
 }
-Expr Distribution::entropy(const NamedArguments& overrides) const {
+Expr Distribution::entropy(const NamedArguments& overrides, Caller caller) const {
+  const CallerScope scope(caller);
   return statistic(copy(overrides).state(), Method::entropy);
 }
-Expr Distribution::covariance(const NamedArguments& overrides) const {
+Expr Distribution::covariance(const NamedArguments& overrides, Caller caller) const {
+  const CallerScope scope(caller);
   return statistic(copy(overrides).state(), Method::covariance);
 }
 
@@ -242,15 +259,17 @@ Expr Distribution::sample_with(Noise& noise) const {
 }
 Expr Distribution::rsample_with(Noise& noise) const { return draw(state(), Method::rsample, noise); }
 
-Expr Distribution::sample(const Shape& shape, std::optional<DrawKeys> keys,
-                          const NamedArguments& overrides) const {
+Expr Distribution::sample(const Shape& shape, std::optional<DrawKeys> keys, const NamedArguments& overrides,
+                          Caller caller) const {
+  const CallerScope scope(caller);
   const Distribution d = copy(overrides);
   Noise noise = noise_for(d.state(), shape, keys);
   return d.sample_with(noise);
 }
 
-Expr Distribution::rsample(const Shape& shape, std::optional<DrawKeys> keys,
-                           const NamedArguments& overrides) const {
+Expr Distribution::rsample(const Shape& shape, std::optional<DrawKeys> keys, const NamedArguments& overrides,
+                           Caller caller) const {
+  const CallerScope scope(caller);
   const Distribution d = copy(overrides);
   Noise noise = noise_for(d.state(), shape, keys);
   return d.rsample_with(noise);

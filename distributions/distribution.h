@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 
+#include "variate/core/caller.h"
 #include "variate/distributions/binding.h"
 #include "variate/distributions/support.h"
 
@@ -45,46 +46,52 @@ class Distribution {
   Distribution() = default;
   Distribution(const FamilyDefinition& family, Binding binding);
 
-  Expr log_prob(const Expr& value, const NamedArguments& overrides = {}) const;
-  Expr prob(const Expr& value, const NamedArguments& overrides = {}) const;
+  Expr log_prob(const Expr& value, const NamedArguments& overrides = {},
+                Caller caller = Caller::here()) const;
+  Expr prob(const Expr& value, const NamedArguments& overrides = {}, Caller caller = Caller::here()) const;
   /// Paddle's other name for `prob`.
-  Expr probs(const Expr& value) const { return prob(value); }
-  Expr cdf(const Expr& value, const NamedArguments& overrides = {}) const;
-  Expr log_cdf(const Expr& value, const NamedArguments& overrides = {}) const;
-  Expr survival_function(const Expr& value, const NamedArguments& overrides = {}) const;
-  Expr log_survival_function(const Expr& value, const NamedArguments& overrides = {}) const;
+  Expr probs(const Expr& value, Caller caller = Caller::here()) const { return prob(value, {}, caller); }
+  Expr cdf(const Expr& value, const NamedArguments& overrides = {}, Caller caller = Caller::here()) const;
+  Expr log_cdf(const Expr& value, const NamedArguments& overrides = {}, Caller caller = Caller::here()) const;
+  Expr survival_function(const Expr& value, const NamedArguments& overrides = {},
+                         Caller caller = Caller::here()) const;
+  Expr log_survival_function(const Expr& value, const NamedArguments& overrides = {},
+                             Caller caller = Caller::here()) const;
   /// Any of the four above.
   Expr tail(Method which, const Expr& value) const;
   /// log P(low < X <= high). Either end may be infinite.
-  Expr log_prob_between(const Expr& low, const Expr& high, const NamedArguments& overrides = {}) const;
+  Expr log_prob_between(const Expr& low, const Expr& high, const NamedArguments& overrides = {},
+                        Caller caller = Caller::here()) const;
   /// The least x at which the cdf reaches p. NaN unless p is from 0 to 1.
-  Expr quantile(const Expr& p, const NamedArguments& overrides = {}) const;
+  Expr quantile(const Expr& p, const NamedArguments& overrides = {}, Caller caller = Caller::here()) const;
   /// The same at a level that p alone would round, such as `Level::of(1e-30).flipped()`.
   Expr quantile_at(const Level& level) const;
 
-  Expr mean(const NamedArguments& overrides = {}) const;
-  Expr variance(const NamedArguments& overrides = {}) const;
-  Expr stddev(const NamedArguments& overrides = {}) const;
-  Expr mode(const NamedArguments& overrides = {}) const;
-  Expr entropy(const NamedArguments& overrides = {}) const;
+  Expr mean(const NamedArguments& overrides = {}, Caller caller = Caller::here()) const;
+  Expr variance(const NamedArguments& overrides = {}, Caller caller = Caller::here()) const;
+  Expr stddev(const NamedArguments& overrides = {}, Caller caller = Caller::here()) const;
+  Expr mode(const NamedArguments& overrides = {}, Caller caller = Caller::here()) const;
+  Expr entropy(const NamedArguments& overrides = {}, Caller caller = Caller::here()) const;
   /// Of a family whose events are vectors.
-  Expr covariance(const NamedArguments& overrides = {}) const;
+  Expr covariance(const NamedArguments& overrides = {}, Caller caller = Caller::here()) const;
 
   /// KL(this ‖ other).
-  Expr kl_divergence(const Distribution& other, const NamedArguments& overrides = {}) const;
+  Expr kl_divergence(const Distribution& other, const NamedArguments& overrides = {},
+                     Caller caller = Caller::here()) const;
   /// Against a registered family, such as `kl_divergence("Normal", {0.0, 1.0})`.
   Expr kl_divergence(std::string_view family, const std::vector<Argument>& arguments,
-                     const NamedArguments& overrides = {}) const;
-  Expr cross_entropy(const Distribution& other, const NamedArguments& overrides = {}) const;
+                     const NamedArguments& overrides = {}, Caller caller = Caller::here()) const;
+  Expr cross_entropy(const Distribution& other, const NamedArguments& overrides = {},
+                     Caller caller = Caller::here()) const;
   Expr cross_entropy(std::string_view family, const std::vector<Argument>& arguments,
-                     const NamedArguments& overrides = {}) const;
+                     const NamedArguments& overrides = {}, Caller caller = Caller::here()) const;
 
   /// Draws of `shape` + batch + event, with no gradient. `keys` may be a seed or a Generator.
   Expr sample(const Shape& shape = {}, std::optional<DrawKeys> keys = {},
-              const NamedArguments& overrides = {}) const;
+              const NamedArguments& overrides = {}, Caller caller = Caller::here()) const;
   /// The same, but differentiable in the parameters.
   Expr rsample(const Shape& shape = {}, std::optional<DrawKeys> keys = {},
-               const NamedArguments& overrides = {}) const;
+               const NamedArguments& overrides = {}, Caller caller = Caller::here()) const;
   /// For a family built on this one: a draw of the shape of `noise`, which `like()` must broadcast to.
   Expr sample_with(Noise& noise) const;
   Expr rsample_with(Noise& noise) const;
@@ -118,7 +125,7 @@ class Distribution {
   const Expr& batch_like() const;
 
   /// The same family with some parameters or options replaced.
-  Distribution copy(const NamedArguments& overrides = {}) const;
+  Distribution copy(const NamedArguments& overrides = {}, Caller caller = Caller::here()) const;
   Distribution with(Validation validation) const;
   /// The distribution that the family is defined by, as LogNormal is by a TransformedDistribution.
   std::optional<Distribution> equivalent() const;
@@ -137,7 +144,7 @@ class Distribution {
 };
 
 /// KL(p ‖ q). Throws if no formula is known for the pair; see `register_kl`.
-Expr kl_divergence(const Distribution& p, const Distribution& q);
+Expr kl_divergence(const Distribution& p, const Distribution& q, Caller caller = Caller::here());
 /// Whether a formula is known for the pair of families, or for those that define them.
 bool has_kl_divergence(const Distribution& p, const Distribution& q);
 

@@ -3,6 +3,7 @@
 #include "variate/distributions/family.h"
 
 #include "variate/core/fail.h"
+#include "variate/core/names.h"
 
 namespace variate {
 namespace {
@@ -29,12 +30,22 @@ Divergence find_divergence(const Distribution& p, const Distribution& q) {
 
 Distribution family_member(std::string_view name, const std::vector<Argument>& arguments) {
   const DistributionRegistry::Entry* entry = distribution_registry().find(name);
-  if (entry == nullptr || entry->role != DistributionRegistry::Role::family)
-    fail("unknown family '{}'", name);
+  if (entry == nullptr || entry->role != DistributionRegistry::Role::family) {
+    Names families;
+    for (const auto& [known, each] : distribution_registry().entries()) {
+      if (each.role == DistributionRegistry::Role::family) families.push_back(known);
+    }
+    fail_unknown("family", name, families);
+  }
   return (*entry)({arguments}).distribution();
 }
 
 }  // namespace
+
+Distribution distribution_of(const FamilyDefinition& family, const Arguments& arguments, Caller caller) {
+  const CallerScope scope(caller);
+  return {family, Binding(family.schema, arguments)};
+}
 
 std::optional<Distribution> as_family(const Distribution& d, const FamilyDefinition& family) {
   std::optional<Distribution> found = d;
@@ -76,7 +87,8 @@ bool has_kl_divergence(const Distribution& p, const Distribution& q) {
   return find_divergence(p, q) != nullptr;
 }
 
-Expr kl_divergence(const Distribution& p, const Distribution& q) {
+Expr kl_divergence(const Distribution& p, const Distribution& q, Caller caller) {
+  const CallerScope scope(caller);
   const std::string place = fmt::format("KL({}, {})", p.name(), q.name());
   const Shape event = p.event_shape(), other = q.event_shape();
   return at_place(place, [&] {
@@ -92,22 +104,28 @@ Expr kl_divergence(const Distribution& p, const Distribution& q) {
   });
 }
 
-Expr Distribution::kl_divergence(const Distribution& other, const NamedArguments& overrides) const {
+Expr Distribution::kl_divergence(const Distribution& other, const NamedArguments& overrides,
+                                 Caller caller) const {
+  const CallerScope scope(caller);
   return variate::kl_divergence(copy(overrides), other);
 }
 
 Expr Distribution::kl_divergence(std::string_view family, const std::vector<Argument>& arguments,
-                                 const NamedArguments& overrides) const {
+                                 const NamedArguments& overrides, Caller caller) const {
+  const CallerScope scope(caller);
   return kl_divergence(family_member(family, arguments), overrides);
 }
 
-Expr Distribution::cross_entropy(const Distribution& other, const NamedArguments& overrides) const {
+Expr Distribution::cross_entropy(const Distribution& other, const NamedArguments& overrides,
+                                 Caller caller) const {
+  const CallerScope scope(caller);
   const Distribution p = copy(overrides);
   return p.entropy() + p.kl_divergence(other);
 }
 
 Expr Distribution::cross_entropy(std::string_view family, const std::vector<Argument>& arguments,
-                                 const NamedArguments& overrides) const {
+                                 const NamedArguments& overrides, Caller caller) const {
+  const CallerScope scope(caller);
   return cross_entropy(family_member(family, arguments), overrides);
 }
 

@@ -84,6 +84,7 @@ const FamilyDefinition& family_definition() {
   return family;
 }
 
+Distribution distribution_of(const FamilyDefinition& family, const Arguments& arguments, Caller caller);
 /// `d` if it is of this family, or else the distribution of this family that defines it.
 std::optional<Distribution> as_family(const Distribution& d, const FamilyDefinition& family);
 DistributionRegistry::Entry registry_entry_of(const FamilyDefinition& family);
@@ -97,16 +98,17 @@ class Family : public Distribution {
   /// `dtype` and `seed` by name. A parameter that is left out can be given to each call.
   explicit Family(const CallArgument& a = {}, const CallArgument& b = {}, const CallArgument& c = {},
                   const CallArgument& d = {}, const CallArgument& e = {}, const CallArgument& f = {},
-                  const CallArgument& g = {})
-      : Distribution(definition(),
-                     Binding(definition().schema, Arguments::of({&a, &b, &c, &d, &e, &f, &g}))) {}
+                  const CallArgument& g = {}, Caller caller = Caller::here())
+      : Distribution(distribution_of(definition(), Arguments::of({&a, &b, &c, &d, &e, &f, &g}), caller)) {}
 
   /// Empty unless `d` is of this family, or is defined by it.
   static std::optional<Family> from(const Distribution& d) {
     const std::optional<Distribution> found = as_family(d, definition());
     return found ? std::optional(Family(Adopt{}, *found)) : std::nullopt;
   }
-  Family copy(const NamedArguments& overrides = {}) const { return {Adopt{}, Distribution::copy(overrides)}; }
+  Family copy(const NamedArguments& overrides = {}, Caller caller = Caller::here()) const {
+    return {Adopt{}, Distribution::copy(overrides, caller)};
+  }
 
   /// The parameters, as in `normal->scale`, and the bare formulas.
   const Law* operator->() const { return static_cast<const Law*>(binding().law()); }
@@ -118,8 +120,8 @@ class Family : public Distribution {
   }
 
   /// The member of the family that has this mean and variance, if the law has `params_mv`.
-  static Family from_moments(const Expr& mean, const Expr& variance) {
-    return Family().copy(Law::params_mv(as_real(mean), as_real(variance)));
+  static Family from_moments(const Expr& mean, const Expr& variance, Caller caller = Caller::here()) {
+    return Family().copy(Law::params_mv(as_real(mean), as_real(variance)), caller);
   }
 
   static const FamilyDefinition& definition() { return family_definition<Law>(); }

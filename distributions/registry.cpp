@@ -62,7 +62,8 @@ const DistributionRegistry::Divergence* DistributionRegistry::find_kl(const Fami
 
 DistributionRegistry::Entry registry_entry_of(DistributionRegistry::Role role, const Schema& schema,
                                               const std::function<Argument(Binding)>& wrap) {
-  return {role, signature_of(schema), [&schema, wrap](const std::vector<Argument>& args, const Attrs& attrs) {
+  return {role, signature_of(schema),
+          [&schema, wrap](const std::vector<Argument>& args, const Attrs& attrs) {
             Arguments arguments{args};
             at_place(schema.name, [&] {
               for (const Attrs::Entry& attr : attrs)
@@ -71,7 +72,8 @@ DistributionRegistry::Entry registry_entry_of(DistributionRegistry::Role role, c
             Binding binding(schema, arguments);
             binding.law();  // a call by name cannot give a parameter later
             return wrap(std::move(binding));
-          }};
+          },
+          &schema};
 }
 
 }  // namespace variate

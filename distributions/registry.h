@@ -11,6 +11,7 @@
 namespace variate {
 
 struct FamilyDefinition;
+struct Schema;
 
 class DistributionRegistry {
  public:
@@ -28,6 +29,8 @@ class DistributionRegistry {
     Role role;
     Signature signature;
     Builder builder;
+    /// The parameter table of a family or a transform.
+    const Schema* schema = nullptr;
   };
 
   /// Adds families, such as `Laplace`, and transforms, such as `ExpTransform`.

@@ -156,6 +156,11 @@ bool Transform::same_as(const Transform& other) const {
          std::ranges::equal(binding().tensors(), other.binding().tensors(), same_expression);
 }
 
+Transform transform_of(const TransformDefinition& definition, const Arguments& arguments, Caller caller) {
+  const CallerScope scope(caller);
+  return {definition, Binding(definition.schema, arguments)};
+}
+
 DistributionRegistry::Entry registry_entry_of(const TransformDefinition& definition) {
   return registry_entry_of(
       DistributionRegistry::Role::transform, definition.schema,

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "variate/core/caller.h"
 #include "variate/distributions/binding.h"
 #include "variate/distributions/support.h"
 
@@ -93,6 +94,7 @@ const TransformDefinition& transform_definition() {
   return map;
 }
 
+Transform transform_of(const TransformDefinition& definition, const Arguments& arguments, Caller caller);
 DistributionRegistry::Entry registry_entry_of(const TransformDefinition& definition);
 
 /// The transforms that a map describes, with checks, broadcasting and a cancelling inverse.
@@ -101,8 +103,9 @@ class TransformOf : public Transform {
  public:
   /// The parameters in the table's order or as `{"name", value}`, then perhaps `validate_args` by name.
   explicit TransformOf(const CallArgument& a = {}, const CallArgument& b = {}, const CallArgument& c = {},
-                       const CallArgument& d = {}, const CallArgument& e = {}, const CallArgument& f = {})
-      : Transform(definition(), Binding(definition().schema, Arguments::of({&a, &b, &c, &d, &e, &f}))) {}
+                       const CallArgument& d = {}, const CallArgument& e = {}, const CallArgument& f = {},
+                       Caller caller = Caller::here())
+      : Transform(transform_of(definition(), Arguments::of({&a, &b, &c, &d, &e, &f}), caller)) {}
   explicit TransformOf(std::initializer_list<Transform> transforms) : TransformOf(CallArgument(transforms)) {}
 
   /// The parameters of `transform` if it is of this kind, and null otherwise.

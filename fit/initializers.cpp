@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "variate/core/fail.h"
+#include "variate/core/names.h"
 #include "variate/core/signature.h"
 #include "variate/distributions/families/truncated_normal.h"
 #include "variate/distributions/transform.h"
@@ -159,7 +160,7 @@ Initializer Initializer::named(std::string_view name, const Attrs& settings) {
       return entry.make(settings);
     });
   }
-  fail("unknown initializer '{}', expected one of {}", name, fmt::join(names, ", "));
+  fail_unknown("initializer", name, {names.begin(), names.end()});
 }
 
 }  // namespace variate

@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "variate/core/fail.h"
+#include "variate/core/names.h"
 #include "variate/core/signature.h"
 #include "variate/distributions/formula.h"
 #include "variate/fit/initializers.h"
@@ -99,7 +100,7 @@ std::unique_ptr<Optimizer> optimizer_named(std::string_view name, const Expr& le
     own.use_nesterov = settings.flag("use_nesterov");
     return std::make_unique<Momentum>(learning_rate, own);
   }
-  if (name != "Adam") fail("unknown optimizer '{}', expected one of SGD, Momentum, Adam", name);
+  if (name != "Adam") fail_unknown("optimizer", name, {"SGD", "Momentum", "Adam"});
   auto own = common_settings<AdamSettings>(settings, "beta1 beta2 epsilon amsgrad");
   own.beta1 = settings.number("beta1", own.beta1);
   own.beta2 = settings.number("beta2", own.beta2);

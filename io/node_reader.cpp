@@ -13,17 +13,6 @@
 namespace variate::io {
 namespace {
 
-template <class... Maps>
-Names keys_of(const Maps&... maps) {
-  Names names;
-  const auto add = [&](const auto& map) {
-    for (const auto& entry : map) names.push_back(entry.first);
-  };
-  (add(maps), ...);
-  std::sort(names.begin(), names.end());
-  return names;
-}
-
 const std::string& text_at(const Json& object, const char* key) {
   const Json& value = object.at(key);
   return at_place(

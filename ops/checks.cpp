@@ -34,7 +34,9 @@ struct NoGradient : Op {
 
 }  // namespace
 
-Expr require(const Expr& good, const Expr& value, const std::string& subject, const std::string& expected) {
+Expr require(const Expr& good, const Expr& value, const std::string& subject, const std::string& expected,
+             Caller caller) {
+  const CallerScope scope(caller);
   return build<Require>({good, value}, {{"subject", subject}, {"expected", expected}});
 }
 

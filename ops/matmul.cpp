@@ -158,7 +158,8 @@ Expr product(const Expr& x, const Expr& y, bool transpose_x, bool transpose_y, b
 
 }  // namespace
 
-Expr matmul(const Expr& x, const Expr& y, bool transpose_x, bool transpose_y) {
+Expr matmul(const Expr& x, const Expr& y, bool transpose_x, bool transpose_y, Caller caller) {
+  const CallerScope scope(caller);
   return product(x, y, transpose_x, transpose_y, false);
 }
 

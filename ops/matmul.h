@@ -1,12 +1,13 @@
 #pragma once
 
-#include "variate/core/expr.h"
+#include "variate/core/caller.h"
 
 namespace variate {
 
 /// NumPy's matmul: leading axes are a batch that broadcasts, and a vector stands for a row on the left and
 /// a column on the right. The flags transpose the last two axes of a matrix first.
-Expr matmul(const Expr& x, const Expr& y, bool transpose_x = false, bool transpose_y = false);
+Expr matmul(const Expr& x, const Expr& y, bool transpose_x = false, bool transpose_y = false,
+            Caller caller = Caller::here());
 
 /// The same for a gradient rule: a term with a factor of 0 is 0, even against infinity or NaN.
 Expr strong_matmul(const Expr& x, const Expr& y, bool transpose_x = false, bool transpose_y = false);

@@ -223,7 +223,8 @@ struct CholeskyFactor : RowsOp {
 
 }  // namespace
 
-Expr cholesky(const Expr& x, bool upper) {
+Expr cholesky(const Expr& x, bool upper, Caller caller) {
+  const CallerScope scope(caller);
   at_place("cholesky", [&] { square_size(x.shape()); });
   return upper ? matrix_transpose(cholesky(matrix_transpose(x))) : build<CholeskyFactor>({x});
 }

@@ -1,13 +1,13 @@
 #pragma once
 // Triangular matrices. The last two axes hold a matrix, and those before them are a batch that broadcasts.
 
-#include "variate/core/expr.h"
+#include "variate/core/caller.h"
 
 namespace variate {
 
 /// The lower-triangular L with L Lᵀ = x, or with `upper` its transpose. Only that triangle of x is read, and
 /// the gradient is symmetric. A matrix that is not positive definite is an error at run time.
-Expr cholesky(const Expr& x, bool upper = false);
+Expr cholesky(const Expr& x, bool upper = false, Caller caller = Caller::here());
 /// The lower factor without that error: from the first pivot that fails, its diagonal is NaN.
 Expr cholesky_or_nan(const Expr& x);
 

@@ -227,11 +227,13 @@ Expr diagonal(const Expr& x, std::int64_t offset, int axis1, int axis2) {
       {x}, {{"offset", offset}, {"axis1", std::int64_t{axis1}}, {"axis2", std::int64_t{axis2}}});
 }
 
-Expr take_along_axis(const Expr& x, const Expr& index, int axis) {
+Expr take_along_axis(const Expr& x, const Expr& index, int axis, Caller caller) {
+  const CallerScope scope(caller);
   return build<TakeAlongAxis>({x, index}, {{"axis", std::int64_t{axis}}});
 }
 
-Expr gather(const Expr& x, const Expr& index, int axis) {
+Expr gather(const Expr& x, const Expr& index, int axis, Caller caller) {
+  const CallerScope scope(caller);
   const int at = at_place("gather", [&] { return axis_index(axis, x.rank()); });
   const Expr whole = at_place("gather", [&] { return as_index(index); });
   if (whole.rank() == 0) return squeeze(gather(x, unsqueeze(whole, 0), at), at);

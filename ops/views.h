@@ -1,7 +1,7 @@
 #pragma once
 // Picking and rearranging elements.
 
-#include "variate/core/expr.h"
+#include "variate/core/caller.h"
 
 namespace variate {
 
@@ -16,8 +16,8 @@ Expr slice(const Expr& x, const Shape& axes, const Shape& starts, const Shape& e
 Expr diagonal(const Expr& x, std::int64_t offset = 0, int axis1 = 0, int axis2 = 1);
 /// The slices of x along `axis` that `index` lists. A negative index counts from the end, and one out of
 /// range is an error at run time.
-Expr gather(const Expr& x, const Expr& index, int axis = 0);
+Expr gather(const Expr& x, const Expr& index, int axis = 0, Caller caller = Caller::here());
 /// Like `gather`, with an index for each element. The two have one rank, and broadcast on the other axes.
-Expr take_along_axis(const Expr& x, const Expr& index, int axis);
+Expr take_along_axis(const Expr& x, const Expr& index, int axis, Caller caller = Caller::here());
 
 }  // namespace variate

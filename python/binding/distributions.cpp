@@ -7,6 +7,7 @@
 #include "python/binding/subclass.h"
 #include "python/binding/topics.h"
 #include "variate/core/fail.h"
+#include "variate/core/names.h"
 #include "variate/distributions/transform.h"
 
 namespace variate::python {
@@ -31,7 +32,8 @@ const Binding& binding_of(const Argument& part) {
 
 nb::object call(const std::string& name, const nb::list& values, const nb::dict& attrs, nb::handle dtype) {
   const DistributionRegistry::Entry* entry = distribution_registry().find(name);
-  if (entry == nullptr) fail("unknown family, transform or method '{}'", name);
+  if (entry == nullptr)
+    fail_unknown("family, transform or method", name, keys_of(distribution_registry().entries()));
   Arguments arguments;
   for (const nb::handle value : values) arguments.positional.push_back(to_argument(value, to_dtype(dtype)));
   Attrs settings = at_place(name, [&] { return to_attrs(attrs); });

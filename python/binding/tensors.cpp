@@ -7,6 +7,7 @@
 #include "python/binding/topics.h"
 #include "variate/core/fail.h"
 #include "variate/core/generator.h"
+#include "variate/core/names.h"
 #include "variate/core/primitives.h"
 #include "variate/distributions/formula.h"
 #include "variate/ops/builtins.h"
@@ -27,7 +28,7 @@ void widen_floats(Exprs& args) {
 
 nb::object apply(const std::string& name, const nb::tuple& values, const nb::dict& attrs) {
   const Registry::Entry* op = op_registry().find(name);
-  if (op == nullptr) fail("unknown op '{}'", name);
+  if (op == nullptr) fail_unknown("op", name, keys_of(op_registry().entries()));
   Exprs args;
   for (std::size_t i = 0; i < values.size(); ++i) {
     if (values[i].is_none() && i >= op->signature.required) continue;

@@ -46,7 +46,8 @@ TEST_CASE("a user's family can be called by name, and take part in a KL") {
         "Decay: rate is -2, expected positive");
   CHECK(error_of([] { kl_divergence(Decay(1), Cauchy(0, 1)); }) ==
         "KL(Decay, Cauchy): no formula is known; add one with register_kl");
-  CHECK(error_of([] { Decay(1).kl_divergence("Delay", {2}); }) == "unknown family 'Delay'");
+  CHECK(error_of([] { Decay(1).kl_divergence("Nromal", {2}); }) ==
+        "unknown family 'Nromal'; did you mean 'Normal'?");
   CHECK(error_of([] { distribution_registry().add<Decay>(); }) == "'Decay' is registered already");
   distribution_registry() = builtins;
 }
@@ -108,7 +109,7 @@ TEST_CASE("bad arguments get an error that names the family and the cause") {
   CHECK(error_of([] { Laplace(0, 1, 2); }) == "Laplace: got 3 arguments, expected 2 (loc, scale)");
   CHECK(error_of([] {
           Laplace(0, {"width", 1});
-        }) == "Laplace: unknown argument 'width', expected one of (loc, scale)");
+        }) == "Laplace: unknown argument 'width', expected one of loc, scale");
   CHECK(error_of([] { Laplace(0, {"loc", 1}); }) == "Laplace: argument 'loc' is given twice");
   CHECK(error_of([] { Laplace(Normal(0, 1), 1); }) == "Laplace: loc: got a distribution, expected a tensor");
   CHECK(error_of([] {

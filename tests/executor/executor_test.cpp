@@ -33,7 +33,7 @@ TEST_CASE_FIXTURE(InProgram, "a bad feed is refused by name") {
   };
   CHECK(error({{"x", rows(2)}, {"y", rows(2)}}) == "no error");
   CHECK(error({{"x", rows(2)}}) == "feed 'y' is missing, expected float32[-1, 2]");
-  CHECK(error({{"z", rows(2)}}) == "the program has no input 'z'; it has x, y, n");
+  CHECK(error({{"z", rows(2)}}) == "unknown input 'z', expected one of x, y, n");
   CHECK(error({{"x", rows(2)}, {"x", rows(2)}}) == "feed 'x' is given twice");
   CHECK(error({{"x", rows(2)}, {"y", rows(2).to(DType::float64)}}) ==
         "feed 'y' is float64, expected float32");

@@ -32,8 +32,8 @@ TEST_CASE_FIXTURE(BoundModel, "a Function reports a bad point, and works again a
   static_assert(noexcept(bound.try_run()));
   point[1] = -1;
   CHECK(bound.try_run() == Status::bad_value);
-  CHECK(bound.error() == "model: x[1] is -1, expected positive");
-  CHECK(error_of([&] { bound(); }) == bound.error());
+  CHECK(bound.error().ends_with(": model: x[1] is -1, expected positive"));
+  CHECK_THROWS_WITH(bound(), bound.error().c_str());
   point[1] = 1;
   CHECK(bound.try_run() == Status::ok);
   CHECK(bound.error().empty());

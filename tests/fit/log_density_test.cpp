@@ -55,7 +55,7 @@ TEST_CASE_FIXTURE(Posterior, "a bad point gives -inf and a status, with no excep
     CHECK(density.error().empty() == is_good);
   }
   density.value_and_gradient(points[4], gradient);
-  CHECK(density.error() == "Normal: loc[0, 0] is inf, expected finite");
+  CHECK(density.error().ends_with(": Normal: loc[0, 0] is inf, expected finite"));
 }
 
 TEST_CASE_FIXTURE(Posterior, "constrain and unconstrain refuse what does not fit") {
@@ -65,7 +65,7 @@ TEST_CASE_FIXTURE(Posterior, "constrain and unconstrain refuse what does not fit
         }) == "parameter 'rate': the value is 0, expected positive");
   CHECK(error_of([&] {
           density.unconstrain({{"rat", 1}});
-        }) == "the program has no parameter 'rat'; it has rate, shares, loc");
+        }) == "unknown parameter 'rat'; did you mean 'rate'?");
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <cmath>
+#include <regex>
 
 namespace variate::test {
 
@@ -21,7 +22,7 @@ std::string error_of(const std::function<void()>& work) {
   try {
     work();
   } catch (const Error& error) {
-    return error.what();
+    return std::regex_replace(error.what(), std::regex(R"(\w+\.(cpp|h):\d+: )"), "");
   }
   return "no error";
 }

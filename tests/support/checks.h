@@ -25,7 +25,7 @@ inline bool holds(const Expr& got, const Shape& shape, const Numbers& want, doub
   return holds(got.eval(), shape, want, tolerance);
 }
 
-/// The message of the Error that `work` throws, or "no error".
+/// The message of the Error that `work` throws, without the source line that built the node, or "no error".
 std::string error_of(const std::function<void()>& work);
 
 /// The full path of a file of the project.

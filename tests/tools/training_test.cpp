@@ -128,7 +128,7 @@ TEST_CASE_FIXTURE(Trainer, "a bad parameter, update or optimizer is named") {
               "normal.json: parameter 'scale': the initial value is -1, expected positive");
   check_holds(refusal("", R"("init": {"name": "Normal", "sd": 1})"), "init: Normal: unknown attr 'sd'");
   check_holds(refusal("", R"("init": "fit")"), "the initial value of 'scale' depends on");
-  check_holds(refusal(R"("updates": {"x": "x"},)"), "update 'x': the program has no parameter 'x'");
+  check_holds(refusal(R"("updates": {"x": "x"},)"), "update 'x': unknown parameter 'x'");
   check_holds(refusal(R"("updates": {"loc": "x"},)"),
               "parameter 'loc' is float64[], but its update is float64[-1]");
   check_holds(refusal(R"("optimizer": {"name": "SGD"},)"), R"(optimizer: expected either "minimize" or)");

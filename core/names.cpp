@@ -1,4 +1,4 @@
-#include "variate/io/names.h"
+#include "variate/core/names.h"
 
 #include <fmt/ranges.h>
 
@@ -7,7 +7,7 @@
 
 #include "variate/core/fail.h"
 
-namespace variate::io {
+namespace variate {
 namespace {
 
 constexpr std::size_t longest_shown = 60, most_listed = 12;
@@ -57,12 +57,17 @@ std::string excerpt(std::string_view text) {
   return fmt::format("'{}{}'", shown, text.size() > longest_shown ? "..." : "");
 }
 
-void fail_unknown(std::string_view what, std::string_view name, const Names& known) {
+std::string unknown_name(std::string_view what, std::string_view name, const Names& known) {
   const std::string unknown = fmt::format("unknown {} {}", what, excerpt(name));
-  if (const std::string* close = nearest(name, known)) fail("{}; did you mean '{}'?", unknown, *close);
-  if (known.empty()) fail("{}, expected none", unknown);
-  if (known.size() > most_listed) throw Error(unknown);
-  fail("{}, expected one of {}", unknown, fmt::join(known, ", "));
+  if (const std::string* close = nearest(name, known))
+    return fmt::format("{}; did you mean '{}'?", unknown, *close);
+  if (known.empty()) return unknown + ", expected none";
+  return known.size() > most_listed ? unknown
+                                    : fmt::format("{}, expected one of {}", unknown, fmt::join(known, ", "));
 }
 
-}  // namespace variate::io
+void fail_unknown(std::string_view what, std::string_view name, const Names& known) {
+  throw Error(unknown_name(what, name, known));
+}
+
+}  // namespace variate

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+
+#include "variate/core/expr.h"
+
+namespace variate {
+
+/// As the default of a last parameter, the source line of each call. `Caller{}` is no line.
+struct Caller {
+  static Caller here(const char* file = __builtin_FILE(), int line = __builtin_LINE()) {
+    return {file, line};
+  }
+
+  const char* file = nullptr;
+  int line = 0;
+};
+
+/// While it lives, new nodes have "model.cpp:12" as their origin, which an error in a run starts with. It
+/// does nothing for a line of Variate's own, or where nodes have an origin already.
+class CallerScope {
+ public:
+  explicit CallerScope(Caller caller);
+
+ private:
+  std::optional<OriginScope> origin_;
+};
+
+/// Whether the nodes that this thread builds now get an origin.
+bool has_origin();
+
+}  // namespace variate
