@@ -13,7 +13,7 @@ Exprs Subgraph::operator()(const Exprs& args) const {
   for (std::size_t i = 0; i < args.size(); ++i) given[params[i].node()] = args[i];
   // Even a node that reads no parameter is built anew, or a `trace` under way would take it for an outer one.
   const auto anew = [](const Expr& node, Exprs own) { return node->op.apply(std::move(own), node->attrs); };
-  return rewrite(results, anew, std::move(given));
+  return rewrite(results, anew, given);
 }
 
 Subgraph Subgraph::without_checks() const {
@@ -47,7 +47,7 @@ Traced trace(Types params, const std::function<Exprs(const Exprs&)>& function) {
     captures.push_back(value);
     subgraph.params.push_back(given[value.node()] = placeholder(value.type()));
   }
-  subgraph.results = rewrite(open, with_args, std::move(given));
+  subgraph.results = rewrite(open, with_args, given);
   return {std::make_shared<const Subgraph>(std::move(subgraph)), std::move(captures)};
 }
 
