@@ -65,10 +65,13 @@ def op_source(op: Any) -> str:
         params.append(f"{name}: {'Sequence[TensorLike]' if is_list else 'TensorLike'}{optional}")
         values.append(f"*{name}," if is_list else f"{name},")
     params += [f"{name}: {ATTR_TYPES.get(name, 'Setting')} | None = None" for name in op.attrs if name != "name"]
-    attrs = ", ".join(f"{name!r}: {name}" for name in op.attrs)
+    attrs = {name: name for name in op.attrs}
+    if "keepdim" in attrs:  # in Paddle, a reduction over an empty list of axes is over all
+        attrs["axis"] = "None if isinstance(axis, list | tuple) and not axis else axis"
+    settings = ", ".join(f"{name!r}: {value}" for name, value in attrs.items())
     return (
         f"def {op.name}({', '.join([*params, 'name: str | None = None'])}) -> Tensor:\n"
-        f"    return _core.apply({op.name!r}, ({' '.join(values)}), {{{attrs}}})\n"
+        f"    return _core.apply({op.name!r}, ({' '.join(values)}), {{{settings}}})\n"
     )
 
 

@@ -148,7 +148,7 @@ Attrs to_attrs(const nb::dict& attrs) {
   for (const auto entry : attrs) {
     if (entry.second.is_none()) continue;
     const auto name = nb::cast<std::string>(entry.first);
-    converted.set(name, at_place(name, [&] { return to_attr(name, entry.second); }));
+    converted.set(name, converting(name, [&] { return to_attr(name, entry.second); }));
   }
   return converted;
 }
@@ -177,11 +177,8 @@ BorrowedFeeds::BorrowedFeeds(const nb::dict& values) {
   arrays_.reserve(values.size());
   for (const auto entry : values) {
     const auto name = nb::cast<std::string>(entry.first);
-    try {
-      feeds_.emplace_back(name, view_of(entry.second, arrays_.emplace_back()));
-    } catch (const nb::builtin_exception& error) {
-      throw nb::type_error(fmt::format("feed '{}': {}", name, error.what()).c_str());
-    }
+    const auto view = [&] { return view_of(entry.second, arrays_.emplace_back()); };
+    feeds_.emplace_back(name, converting("feed '" + name + "'", view));
     feeds_.back().is_literal = is_literal(entry.second);
   }
 }

@@ -4,6 +4,7 @@
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
 
+#include "variate/core/fail.h"
 #include "variate/core/program.h"
 #include "variate/executor/feed.h"
 
@@ -39,6 +40,16 @@ Attrs to_attrs(const nb::dict& attrs);
 Tensor to_tensor(nb::handle value);
 /// An array that shares the tensor's elements, and keeps them alive.
 nb::object to_numpy(Tensor value, bool writable = true);
+
+/// As `at_place`, for a TypeError too.
+template <class Work>
+auto converting(std::string_view place, Work&& work) {
+  try {
+    return at_place(place, work);
+  } catch (const nb::builtin_exception& error) {
+    throw nb::type_error(fmt::format("{}: {}", place, error.what()).c_str());
+  }
+}
 
 /// A dict of feeds. Dense arrays are read where they lie, for as long as this lives. Python's numbers and
 /// lists take their inputs' dtypes.

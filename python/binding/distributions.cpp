@@ -19,8 +19,11 @@ using Role = DistributionRegistry::Role;
 Argument to_argument(nb::handle value, DType dtype) {
   if (value.is_none()) return {};
   if (nb::isinstance<Argument>(value)) return nb::cast<Argument>(value);
-  if (nb::isinstance<nb::list>(value) && nb::len(value) > 0 && nb::isinstance<Argument>(value[0]))
-    return Argument::list(nb::cast<std::vector<Argument>>(value));
+  if (nb::isinstance<nb::list>(value) && nb::len(value) > 0 && nb::isinstance<Argument>(value[0])) {
+    std::vector<Argument> items;
+    for (const nb::handle item : value) items.push_back(to_argument(item, dtype));
+    return Argument::list(items);
+  }
   if (PyCallable_Check(value.ptr())) return traced(value);
   const Expr x = to_expr(value);
   return is_float(x.dtype()) && !x.type().weak ? with_type_of(x, {dtype}) : x;
@@ -35,8 +38,11 @@ nb::object call(const std::string& name, const nb::list& values, const nb::dict&
   if (entry == nullptr)
     fail_unknown("family, transform or method", name, keys_of(distribution_registry().entries()));
   Arguments arguments;
-  for (const nb::handle value : values) arguments.positional.push_back(to_argument(value, to_dtype(dtype)));
-  Attrs settings = at_place(name, [&] { return to_attrs(attrs); });
+  for (const nb::handle value : values) {
+    const std::string place = name + ": " + entry->signature.params.at(arguments.positional.size());
+    arguments.positional.push_back(converting(place, [&] { return to_argument(value, to_dtype(dtype)); }));
+  }
+  Attrs settings = converting(name, [&] { return to_attrs(attrs); });
   if (entry->role != Role::method) settings.set("dtype", to_dtype(dtype));
   const Argument result = (*entry)(arguments, settings);
   return result.is_tensor() ? wrap(result.tensor()) : nb::cast(result, nb::rv_policy::copy);

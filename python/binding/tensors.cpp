@@ -33,10 +33,10 @@ nb::object apply(const std::string& name, const nb::tuple& values, const nb::dic
   for (std::size_t i = 0; i < values.size(); ++i) {
     if (values[i].is_none() && i >= op->signature.required) continue;
     args.resize(i);
-    args.push_back(to_expr(values[i]));
+    args.push_back(converting(name, [&] { return to_expr(values[i]); }));
   }
   widen_floats(args);
-  const Expr result = (*op)(args, at_place(name, [&] { return to_attrs(attrs); }));
+  const Expr result = (*op)(args, converting(name, [&] { return to_attrs(attrs); }));
   // Each result is a node of its own, so that stopping its gradient leaves the argument's alone.
   const bool is_argument = std::ranges::any_of(args, [&](const Expr& x) { return same_node(x, result); });
   return wrap(is_argument && !is_eager() ? after(result, {result}) : result);

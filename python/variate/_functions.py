@@ -20,7 +20,7 @@ __all__ = [
     "allclose", "argmin", "bmm", "broadcast_shape", "broadcast_tensors", "chunk", "diag", "diag_embed", "dot",
     "equal_all", "expand", "expand_as", "flatten", "flip", "floor_divide", "index_select", "is_tensor", "isclose",
     "isinf", "log2", "log10", "mm", "mod", "neg", "norm", "numel", "outer", "remainder", "round", "rsqrt", "shape",
-    "split", "t", "tile", "unbind", "unstack",
+    "split", "squeeze", "t", "tile", "unbind", "unstack",
 ]  # fmt: skip
 
 
@@ -66,6 +66,12 @@ def flatten(x: Tensor, start_axis: int = 0, stop_axis: int = -1, name: str | Non
     first, last = axes[start_axis], axes[stop_axis] + 1
     joined = x.shape[first:last]
     return ops.reshape(x, [*[0] * first, -1 if -1 in joined or 0 in joined else math.prod(joined), *x.shape[last:]])
+
+
+def squeeze(x: Tensor, axis: Axes | None = None, name: str | None = None) -> Tensor:
+    """As in Paddle, a listed axis whose size is not 1 stays."""
+    listed = [axis] if isinstance(axis, int) else axis
+    return ops.squeeze(x, [each for each in listed if x.shape[each] in (1, -1)] if listed else None)
 
 
 def t(input: Tensor, name: str | None = None) -> Tensor:

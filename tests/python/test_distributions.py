@@ -46,6 +46,10 @@ def test_parameters_by_either_name() -> None:
     assert D.LKJCholesky(3, 2.0, "cvine").sample([5]).shape == [5, 3, 3]
     with pytest.raises(paddle.Error, match="got both 'probs' and 'logits'"):
         D.Bernoulli(0.5, logits=0.0)
+    with pytest.raises(TypeError, match="Normal: scale: got str"):
+        D.Normal(0.0, "1")
+    with pytest.raises(paddle.Error, match="transforms: got a tensor, expected a transform"):
+        D.ChainTransform([D.ExpTransform(), 3])
     with pytest.raises(NotImplementedError, match="Poisson: rsample is not available"):
         D.Poisson(1.0).rsample()
 

@@ -85,6 +85,8 @@ FUNCTIONS: list[tuple[Callable[[Any], Any], Any]] = [
     (lambda x: x.expand([2, -1, -1]), [M, M]),
     (lambda x: paddle.shape(x), [2, 3]),
     (lambda x: x.numel(), 6),
+    (lambda x: x[None].squeeze([0, -1]), M),
+    (lambda x: x.sum([]), M.sum()),
     (lambda x: paddle.diag(x[0]), np.diag(M[0])),
     (lambda x: x.round(), np.round(M)),
     (lambda x: x.argmin(1), M.argmin(1)),

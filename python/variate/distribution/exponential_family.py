@@ -39,8 +39,8 @@ class ExponentialFamily(Distribution):
         def plane(*natural: Tensor) -> Tensor:
             height = self._log_normalizer(*natural)
             for there, here, slope in zip(at, natural, _core.gradients([height], natural, [None])):
-                rise = (there - here) * slope
-                height = height + ops.sum(rise, list(range(rank - here.ndim, 0)))
+                rise, event = (there - here) * slope, list(range(rank - here.ndim, 0))
+                height = height + (ops.sum(rise, event) if event else rise)
             return height
 
         # Each member of the batch needs a θ of its own, or the slopes would add up.
