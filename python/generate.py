@@ -160,6 +160,14 @@ def class_modules(core: Any) -> Iterator[tuple[str, list[str]]]:
     yield "distribution/_families.py", [exports(families), *(imports(modules[name], name) for name in families)]
 
 
+def stub_of(core: Any) -> str:
+    core.Error.__module__ = core.Unavailable.__module__ = core.__name__  # or the stub would import them
+    stub = StubGen(core)
+    stub.put(core)
+    # What the module returns as a plain object gets its type from the function that wraps it.
+    return "from typing import Any\n" + stub.get().replace("-> object", "-> Any") + "\n__version__: str\n"
+
+
 def main(package: Path) -> None:
     for stale in package.rglob("*.py"):
         stale.unlink()
@@ -167,9 +175,7 @@ def main(package: Path) -> None:
     core = load_core(package)
     for file, pieces in (*op_modules(core), *class_modules(core)):
         (package / file).write_text("\n".join([HEADER, *pieces]))
-    stub = StubGen(core)
-    stub.put(core)
-    (package / "_core.pyi").write_text(stub.get())
+    (package / "_core.pyi").write_text(stub_of(core))
     (package / "py.typed").touch()
 
 

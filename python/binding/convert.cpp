@@ -72,7 +72,11 @@ Attr to_attr(const std::string& name, nb::handle value) {
   return is_float(numbers.dtype()) ? Attr(numbers.item<double>()) : Attr(numbers.item<std::int64_t>());
 }
 
-Expr typed(const Expr& value) { return value.type().weak ? with_type_of(value, {default_dtype()}) : value; }
+/// No Python tensor is a literal, and under `no_grad` none has a gradient, in static mode either.
+Expr as_result(const Expr& value) {
+  const Expr typed = value.type().weak ? with_type_of(value, {default_dtype()}) : value;
+  return keeps_history() || Program::current() == nullptr ? typed : stop_gradient(typed);
+}
 
 }  // namespace
 
@@ -101,12 +105,12 @@ Exprs to_exprs(nb::handle values) {
 nb::object wrap_as_is(const Expr& value) { return tensor_class()(nb::cast(value, nb::rv_policy::copy)); }
 
 nb::object wrap(const Expr& value) {
-  return wrap_as_is(is_eager() ? computed({typed(value)})[0] : typed(value));
+  return wrap_as_is(is_eager() ? computed({as_result(value)})[0] : as_result(value));
 }
 
 nb::list wrap(const Exprs& values) {
   Exprs each;
-  for (const Expr& value : values) each.push_back(typed(value));
+  for (const Expr& value : values) each.push_back(as_result(value));
   nb::list tensors;
   for (const Expr& value : is_eager() ? computed(each) : each) tensors.append(wrap_as_is(value));
   return tensors;

@@ -55,7 +55,7 @@ void bind_parameters(nb::module_& module) {
   module.def("create_parameter", [](const std::string& name, nb::handle shape, nb::handle dtype,
                                     const Initializer& initializer, const std::string& constraint) {
     if (Program::current() != nullptr)
-      return wrap(create_parameter(name, to_shape(shape), to_dtype(dtype), initializer, constraint));
+      return wrap_as_is(create_parameter(name, to_shape(shape), to_dtype(dtype), initializer, constraint));
     return wrap(make_parameter(name, to_shape(shape), to_dtype(dtype), initializer, constraint).initial);
   });
   module.def("value_for", [](const Program& program, const std::string& name, nb::handle value) {

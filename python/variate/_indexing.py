@@ -50,11 +50,13 @@ def _sliced(x: Tensor, items: list[Any]) -> Tensor:
             ranges.append((axis, item, item + 1 or _FAR, 1))
             dropped.append(axis)
         axis += 1
-    x = ops.slice(x, *zip(*ranges)) if ranges else x.clone()
+    if ranges:
+        axes, starts, stops, steps = zip(*ranges)
+        x = ops.slice(x, axes, starts, stops, steps)
     x = ops.squeeze(x, dropped) if dropped else x
     kept = [item for item in items if not isinstance(item, int | np.integer)]
     added = [position for position, item in enumerate(kept) if item is None]
-    return ops.unsqueeze(x, added) if added else x
+    return ops.unsqueeze(x, added) if added or not ranges else x
 
 
 def _gathered(x: Tensor, indices: list[Tensor], axis: int) -> Tensor:

@@ -114,6 +114,13 @@ def test_stop_gradient_holds_for_earlier_uses_too(program: static.Program) -> No
     assert_array_equal(results, [3 * X**2 + 1, 2 * X**2 + 1, np.ones(3), 3 * X**2 + 2])
 
 
+def test_no_grad_holds_in_static_mode(program: static.Program) -> None:
+    x = static.data("x", [3])
+    with paddle.no_grad():
+        target = 2 * x
+    assert_array_equal(static.Executor().run(program, {"x": X}, static.gradients(target * x, x)), [2 * X])
+
+
 def test_minimize_moves_the_trainable_parameters(program: static.Program) -> None:
     x = static.data("x", [None, 1])
     frozen = static.create_parameter([], "float32", default_initializer=initializer.Constant(2.0))

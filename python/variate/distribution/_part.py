@@ -57,7 +57,7 @@ def _snapshot(value: Any) -> Any:
 
 
 class Part:
-    _entry: ClassVar[str | None] = None
+    _entry: ClassVar[str] = ""
     """The name in the registry, of a built-in class or the one that a subclass extends."""
     _own: ClassVar[frozenset[str]] = frozenset()
     """What a subclass defines, outside this package."""
