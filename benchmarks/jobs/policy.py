@@ -1,5 +1,5 @@
 # mypy: disable-error-code="import-not-found,import-untyped"
-"""One step of examples/policy.py's policy: a bound call in C++, beside PyTorch on the same weights. One thread each."""
+"""One step of examples/policy.py's policy: a bound call in C++, beside eager PyTorch, on one thread each."""
 
 import functools
 import subprocess
@@ -17,6 +17,7 @@ from torch import distributions
 
 EXAMPLE = Path(__file__).resolve().parents[2] / "examples" / "policy.py"
 FEEDS = {"observation": np.linspace(-1, 1, 8, dtype="float32")[None], "allowed": np.array([[True, False, True, True]])}
+WARM_UP = 100
 # Twenty of them lie beyond the 99.9th percentile.
 CALLS = 20_000
 
@@ -46,16 +47,15 @@ def latencies(bench: Bench) -> dict[str, list[float]]:
     for name, value in FEEDS.items():
         np.save(bench.work / f"{name}.npy", value)
         arguments += ["--feed", f"{name}={bench.work / name}.npy"]
-    laps = {"variate": native(bench, "latency", *arguments)}
+    ours = native(bench, "latency", *arguments)
 
-    threads, inputs, eager = torch.get_num_threads(), tuple(map(torch.from_numpy, FEEDS.values())), torch_policy(model)
+    act = functools.partial(torch_policy(model), *map(torch.from_numpy, FEEDS.values()))
+    threads = torch.get_num_threads()
     torch.set_num_threads(1)
     with torch.inference_mode():
-        for peer, act in (("torch", eager), ("torch.jit", torch.jit.trace(eager, inputs, check_trace=False))):
-            times = [timed(functools.partial(act, *inputs))[0] for _ in range(100 + CALLS)]
-            laps[peer] = np.quantile(times[100:], [0.5, 0.999]).tolist()
+        times = [timed(act)[0] for _ in range(WARM_UP + CALLS)][WARM_UP:]
     torch.set_num_threads(threads)
-    return laps
+    return {"variate": ours, "torch": np.quantile(times, [0.5, 0.999]).tolist()}
 
 
 def jobs(bench: Bench) -> Iterator[Job]:
