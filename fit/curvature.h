@@ -4,7 +4,7 @@
 
 namespace variate {
 
-/// A symmetric matrix, minus a Hessian, split into its principal directions. It is first scaled to a unit
+/// A symmetric matrix, minus a Hessian, split into conjugate directions. It is first scaled to a unit
 /// diagonal, so nothing here depends on the units of the coordinates.
 struct Curvature {
   explicit Curvature(const Eigen::MatrixXd& matrix);
@@ -14,7 +14,7 @@ struct Curvature {
   /// The directions along which the curvature is lost in rounding, of length 1 after the scaling.
   Eigen::MatrixXd flat;
   /// Whether the first of `curved` bends the wrong way for a maximum.
-  bool is_saddle;
+  bool is_saddle = false;
   /// The length of one scaled unit, in each coordinate.
   Eigen::VectorXd units;
 };

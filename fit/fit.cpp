@@ -8,6 +8,7 @@
 #include "variate/core/fail.h"
 #include "variate/fit/flat_model.h"
 #include "variate/fit/maximize.h"
+#include "variate/fit/row_sample.h"
 #include "variate/ops/normal.h"
 
 namespace variate {
@@ -68,15 +69,34 @@ class Columns {
   Function function_;
 };
 
-/// The starting point. If it is bad, as when a large covariate overflows, the first good one on the way to 0.
-Vector good_start(const FlatModel& model, Slope& slope) {
-  const std::vector<double> given = model.unconstrain();
-  Vector gradient(model.dim());
-  std::string error;
-  for (const double shrink : {1.0, 1e-1, 1e-2, 1e-4, 1e-8, 0.0}) {
-    Vector start = shrink * Vector::Map(given.data(), model.dim());
-    if (slope({start.data(), given.size()}, {gradient.data(), given.size()}) > -infinity) return start;
-    if (error.empty()) error = slope.error();
+/// The point that a fit to a sample of the rows converges to, or none. It spares most of the passes over them
+/// all.
+std::vector<double> rough_point(const FlatModel& model, const Program& program, const Expr& objective,
+                                const Feeds& feeds, const FitOptions& options) {
+  const std::optional<Feeds> sample = row_sample(program, feeds);
+  if (!sample) return {};
+  try {
+    const Fit rough = fit(program, objective, *sample, options);
+    Feeds values;
+    for (const Estimate& estimate : rough.estimates) values.emplace_back(estimate.name, estimate.value);
+    return rough.converged ? model.unconstrain(values) : std::vector<double>();
+  } catch (const Error&) {
+    return {};  // the model needs all its rows
+  }
+}
+
+/// The better of the two points. If both are bad, as when a large covariate overflows, the first good one on
+/// the way from the given one to 0.
+Vector good_start(const SmoothFunction& function, const Slope& slope, const std::vector<double>& given,
+                  const std::vector<double>& rough) {
+  const auto vector_of = [](const std::vector<double>& x) { return Vector::Map(x.data(), std::ssize(x)); };
+  Vector gradient(given.size());
+  const double value = function.value(vector_of(given), gradient);
+  const std::string error = slope.error();
+  if (!rough.empty() && function.value(vector_of(rough), gradient) > value) return vector_of(rough);
+  if (value > -infinity) return vector_of(given);
+  for (const double shrink : {1e-1, 1e-2, 1e-4, 1e-8, 0.0}) {
+    if (function.value(shrink * vector_of(given), gradient) > -infinity) return shrink * vector_of(given);
   }
   fail("the objective cannot be computed at the starting values: {}", error);
 }
@@ -167,12 +187,14 @@ Fit fit(const Program& program, const Expr& objective, const Feeds& feeds, const
   FlatModel model(program, objective, feeds, options.executor);
   const std::size_t dim = model.dim();
   Slope slope(model, model.objective());
-  const Vector start = good_start(model, slope);
   Columns second_slopes(model, gradients(model.objective(), model.each(&Part::free)));
   const auto value = [&](const Vector& x, Vector& gradient) {
     return slope({x.data(), dim}, {gradient.data(), dim});
   };
-  const Maximum found = maximize({value, std::ref(second_slopes)}, start);
+  const SmoothFunction function{value, std::ref(second_slopes)};
+  const std::vector<double> given = model.unconstrain();
+  const std::vector<double> rough = rough_point(model, program, objective, feeds, options);
+  const Maximum found = maximize(function, good_start(function, slope, given, rough));
 
   const Matrix covariance = covariance_of(model, found);
   return {.converged = found.verdict == Verdict::maximum,

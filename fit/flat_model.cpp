@@ -11,9 +11,11 @@
 namespace variate {
 namespace {
 
-const Feed* find_feed(const Feeds& feeds, const std::string& name) {
-  const auto found = std::ranges::find(feeds, name, &Feed::name);
-  return found == feeds.end() ? nullptr : &*found;
+const Feed* find_feed(const Feeds& feeds, const std::string& parameter) {
+  const auto found = std::ranges::find(feeds, parameter, &Feed::name);
+  if (found == feeds.end()) return nullptr;
+  if (found->on_device) fail("parameter '{}': the value is on a GPU, expected one on the host", parameter);
+  return &*found;
 }
 
 bool is_finite(double number) { return std::isfinite(number); }

@@ -47,6 +47,7 @@ class Search {
         unit_(here_.value == 0 ? 1 : std::min(std::abs(here_.value), 1.0)) {}
 
   Maximum run() {
+    // The curvature before the last step, if that was Newton's.
     std::optional<Matrix> before;
     double last_decrement = 0;
     for (int round = 0, newton_steps = 0; round < most_rounds; ++round) {
@@ -75,6 +76,15 @@ class Search {
       last_decrement = decrement;
     }
     return stuck(damp(-function_.hessian(here_.x)));
+  }
+
+  /// The same after a round that follows the plain gradient, with a first step of length 1. Nothing unless it
+  /// ends higher than `rival`.
+  std::optional<Maximum> run_to_beat(double rival) {
+    if (std::isinf(here_.value)) return {};
+    climb(Curvature(here_.gradient.stableNorm() * Matrix::Identity(here_.x.size(), here_.x.size())));
+    Maximum found = run();
+    return found.value - rival > least_gain * size_at(here_) ? std::optional(std::move(found)) : std::nullopt;
   }
 
  private:
@@ -169,11 +179,13 @@ class Search {
       return found;
     }
     if (curvature.is_saddle) return ended(Verdict::singular, share_of(curvature.curved.col(0), curvature));
-    // A gradient may round to 0 on the way to an asymptote. A maximum falls away within a standard error.
+    // A gradient may round to 0 on the way to an asymptote, where standard errors are huge. A maximum falls
+    // away within one.
     for (Index i = 0; i < here_.x.size(); ++i) {
+      if (curvature.curved.row(i).norm() < std::abs(here_.x[i])) continue;
       const Vector step = curvature.curved * curvature.curved.row(i).normalized().transpose();
       for (const double sign : {1, -1}) {
-        const Point point = at(here_.x + sign * step);
+        const Point point = last_good(sign * step);
         if (is_gain(point, here_)) {
           here_ = point;
           return {};
@@ -183,6 +195,13 @@ class Search {
       }
     }
     return found;
+  }
+
+  /// The end of the step, or of as much of it as stays among good points.
+  Point last_good(Vector step) const {
+    Point point = at(here_.x + step);
+    while (std::isinf(point.value) && step.allFinite()) point = at(here_.x + (step /= 2));
+    return point;
   }
 
   /// How much each coordinate has of some directions.
@@ -207,7 +226,15 @@ class Search {
 }  // namespace
 
 Maximum maximize(const SmoothFunction& function, const Vector& start) {
-  return Search(function, start).run();
+  Maximum found = Search(function, start).run();
+  // From a poor start, one path may run into an edge or a plateau that another misses.
+  const auto try_again = [&](const Vector& from) {
+    if (found.verdict != Verdict::maximum)
+      found = Search(function, from).run_to_beat(found.value).value_or(found);
+  };
+  try_again(start);
+  if (!start.isZero(0)) try_again(Vector::Zero(start.size()));
+  return found;
 }
 
 }  // namespace variate

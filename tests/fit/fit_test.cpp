@@ -118,6 +118,14 @@ TEST_CASE_FIXTURE(Model, "a fit depends neither on the units of a covariate nor 
   }
 }
 
+TEST_CASE_FIXTURE(Model,
+                  "a long table's estimates come from all its rows, whether or not a sample can be fitted") {
+  const Tensor rows = arange(0, 100'000, 1, DType::float64).eval();
+  const Expr x = data("x", {-1}, DType::float64), loc = parameter("loc", 0);
+  CHECK(holds(fit(program, -square(x - loc), {{"x", rows}})["loc"].value, {}, {49'999.5}, 1e-13));
+  CHECK(holds(fit(program, -square(x + rows - loc), {{"x", rows}})["loc"].value, {}, {99'999}, 1e-13));
+}
+
 TEST_CASE_FIXTURE(Model, "a float32 program is fitted in float64, loops and all") {
   const Expr years = data("years", {-1}), y = data("y", {-1});
   const Expr a = create_parameter("a", {}, DType::float32, 0),
@@ -142,6 +150,14 @@ TEST_CASE_FIXTURE(Model, "a fit leaves a saddle, and follows a curved valley") {
     CHECK(found.converged);
     CHECK(holds(found["b"].value, {}, {1}, 1e-7));
   }
+}
+
+TEST_CASE_FIXTURE(Model, "a fit gets past the edge of a support") {
+  const Expr excess = GeneralizedPareto(0, 0.2, -0.2).quantile(arange(0.001, 1, 0.002, DType::float64));
+  const GeneralizedPareto law(0, parameter("scale", 1, "positive"), parameter("tail", 0));
+  const Fit found = fit(program, law.log_prob(excess.eval()));
+  CHECK(found.converged);
+  CHECK(std::abs(number(found["tail"].value) + 0.2) < number(found["tail"].standard_error));
 }
 
 TEST_CASE_FIXTURE(Model, "a singular Hessian names its parameters, and spares the others' errors") {
@@ -170,6 +186,7 @@ TEST_CASE_FIXTURE(Model, "an objective with no maximum never converges") {
   check_holds(failure(sum(y * a * x - softplus(a * x)) + rest), " a");
   check_holds(failure(Poisson(b).log_prob(0) - square(a)), "levels off in b,");
   check_holds(failure(Normal(a, b).log_prob(3)), " b");
+  check_holds(failure(StudentT(b, a, 10).log_prob(sample)), " b");
   check_holds(failure(sum(Uniform(0, 20 * b).log_prob(sample)) - square(a)), "still rises in ");
 }
 
