@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from cell import Arrays, Cell
-from scipy import stats  # type: ignore[import-untyped]
+from scipy import stats
 from timing import Bench, Job, Result, timed
 
 ROWS = 10**6
@@ -34,8 +34,11 @@ def lifetimes(bench: Bench, family: str, censoring: str) -> Arrays:
 def program_for(bench: Bench, family: str, censoring: str) -> Path:
     cell, parameters = Cell(family), FAMILIES[family][1]
     law = cell(family, *parameters)
-    ends = ("log_prob_between", law, "low", "high") if censoring == "interval" else ("log_survival_function", law, "low")
-    cell("where", cell("equal", "low", "high"), cell("log_prob", law, "low"), cell(*ends))
+    if censoring == "interval":
+        censored = cell("log_prob_between", law, "low", "high")
+    else:
+        censored = cell("log_survival_function", law, "low")
+    each = cell("where", cell("equal", "low", "high"), cell("log_prob", law, "low"), censored)
     program = {
         "format": "variate.program",
         "version": 1,
@@ -45,7 +48,7 @@ def program_for(bench: Bench, family: str, censoring: str) -> Path:
             for name, (start, constraint) in parameters.items()
         },
         "nodes": cell.nodes,
-        "outputs": {"each": cell.nodes[-1]["name"]},
+        "outputs": {"each": each},
     }
     path = bench.work / f"fit-{family}-{censoring}.json"
     path.write_text(json.dumps(program))

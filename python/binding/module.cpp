@@ -38,6 +38,7 @@ NB_MODULE(_core, module) {
   bind_control(module);
   bind_training(module);
   bind_files(module);
+  bind_fit(module);
 }
 
 }  // namespace variate::python

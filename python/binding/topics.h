@@ -28,5 +28,6 @@ void bind_executor(nb::module_& module);
 void bind_control(nb::module_& module);
 void bind_training(nb::module_& module);
 void bind_files(nb::module_& module);
+void bind_fit(nb::module_& module);
 
 }  // namespace variate::python

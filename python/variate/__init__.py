@@ -16,6 +16,7 @@ from variate._core import Generator as Generator
 from variate._core import Unavailable as Unavailable
 from variate._core import __version__ as __version__
 from variate._creation import *
+from variate._fitting import *
 from variate._functions import *
 from variate._mode import *
 from variate._parameter import ParamAttr as ParamAttr
