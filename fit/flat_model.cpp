@@ -64,7 +64,7 @@ FlatModel::FlatModel(const Program& program, const Expr& objective, const Feeds&
     });
   }
   if (dim() == 0) fail("the program has no trainable parameters");
-  objective_ = sum(in_float64(objective, std::move(values)));
+  objective_ = sum(in_float64(objective, values));
 }
 
 Tensor FlatModel::present_value(const Parameter& parameter, const Feeds& feeds) {

@@ -31,12 +31,12 @@ Expr wider_node(const Expr& node, Exprs args) {
 
 }  // namespace
 
-Expr in_float64(const Expr& root, NodeMap<Expr> given) {
+Expr in_float64(const Expr& root, const NodeMap<Expr>& given) {
   const auto rule = [](const Expr& node, Exprs args) {
     if (node->op.kind != Kind::input) return wider_node(node, std::move(args));
     return is_float(node.dtype()) ? cast(node, DType::float64) : node;
   };
-  return rewrite({root}, rule, std::move(given))[0];
+  return rewrite({root}, rule, given)[0];
 }
 
 }  // namespace variate

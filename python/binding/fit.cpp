@@ -42,7 +42,9 @@ void make_density(LogDensity* self, const Program& program, nb::handle log_densi
                   const Executor& executor) {
   const BorrowedFeeds borrowed(feed);
   Feeds feeds = borrowed.feeds();
-  for (Feed& each : feeds) each.value = each.value.clone();
+  for (Feed& each : feeds) {
+    if (!each.on_device) each.value = each.value.clone();
+  }
   new (self) LogDensity(program, to_expr(log_density), feeds, executor);
 }
 

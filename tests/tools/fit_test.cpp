@@ -81,6 +81,12 @@ TEST_CASE_FIXTURE(Fitting, "a fit that does not converge prints what it has, say
   CHECK(file_count() == 3);
 }
 
+TEST_CASE_FIXTURE(Fitting, "saved estimates serve a later run") {
+  variate(command("motors") + "--save best");
+  const std::string run = "run '" + project_file("examples/motors.json") + "' --load best --fetch loc";
+  check_printed(number_at(variate(run + " --feed celsius=[130]"), "loc"), "10.169525");
+}
+
 TEST_CASE_FIXTURE(Fitting, "a fit refuses bad usage and bad data") {
   check_holds(variate("fit model.json", 2), "--maximize is required");
   check_holds(variate(command("motors") + "--maximize each", 2), "--maximize");

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "commands.h"
+#include "training.h"
 #include "variate/core/fail.h"
 #include "variate/executor/scope.h"
 #include "variate/io/checkpoint.h"
@@ -43,6 +44,7 @@ std::string to_json(const Fit& found) {
 
 std::string fit(const Options& options) {
   const Job job(options);
+  check_destinations(job, options);
   const Fit found = at_place(options.program, [&] {
     return variate::fit(job.program, job.fetches[0], job.feeds, {options.level, job.executor});
   });

@@ -49,14 +49,6 @@ void check_destination(const std::string& path, const Options& options, std::vec
   }
 }
 
-void check_destinations(const Job& job, const Options& options) {
-  if (!options.save.empty()) check_destination(checkpoint_path(options.save), options, {});
-  if (options.save_model.empty()) return;
-  if (job.fetches.empty()) fail("{}: a model needs outputs; list some, or use --fetch", options.save_model);
-  check_destination(inference_model_path(options.save_model), options,
-                    {checkpoint_path(options.save), checkpoint_path(options.load)});
-}
-
 /// A run that has diverged must not replace a good checkpoint.
 void expect_numbers(const Program& program) {
   for (const Program::Named& update : program.updates()) {
@@ -84,6 +76,14 @@ std::string remark_on(const Program& program, const Function& step) {
 }
 
 }  // namespace
+
+void check_destinations(const Job& job, const Options& options) {
+  if (!options.save.empty()) check_destination(checkpoint_path(options.save), options, {});
+  if (options.save_model.empty()) return;
+  if (job.fetches.empty()) fail("{}: a model needs outputs; list some, or use --fetch", options.save_model);
+  check_destination(inference_model_path(options.save_model), options,
+                    {checkpoint_path(options.save), checkpoint_path(options.load)});
+}
 
 std::vector<Tensor> run_steps(Job& job, const Options& options) {
   check_destinations(job, options);
