@@ -210,43 +210,56 @@ VARIATE_INLINE void multiply(Piece<T> piece) {
   }
 }
 
-constexpr int tiny = 4;
+/// Up to these sizes, setting up tiles would cost more than a product.
+constexpr int tiny_width = 8, tiny_depth = 4, tiny_terms = 400, small_depth = 16;
 
-/// With its size known, a tiny y stays in registers. Returns NaN if any entry of the result is.
+/// With its width known, a row of the result stays in registers. `Depth` is 0 if it is not known too. Returns
+/// NaN if any entry of the result is.
 template <int Depth, int Width, class T>
-T multiply_tiny(T* out, const Product<T>& product, std::int64_t count, std::int64_t y_step) {
+T multiply_tiny(T* __restrict out, const Product<T>& product, std::int64_t count, std::int64_t y_step) {
   MatrixView<const T> x = product.x, y = product.y;
-  T probe = 0;
-  for (; count > 0; --count, x.data += x.rows * Depth, y.data += y_step) {
-    T right[Depth][Width], total = 0;
-#pragma GCC unroll 16
-    for (int at = 0; at < Depth * Width; ++at) right[at / Width][at % Width] = y(at / Width, at % Width);
+  const std::int64_t depth = Depth > 0 ? Depth : x.columns;
+  T totals[Width] = {};
+  for (; count > 0; --count, x.data += x.rows * depth, y.data += y_step) {
+    T copy[small_depth * Width];
+    const bool is_copied = Depth > 0 || y.across != 1;
+    const std::int64_t copied_rows = is_copied ? depth : 0;
+#pragma GCC unroll 4
+    for (std::int64_t l = 0; l < copied_rows; ++l) {
+#pragma GCC unroll 8
+      for (int j = 0; j < Width; ++j) copy[l * Width + j] = y(l, j);
+    }
+    const T* right = is_copied ? copy : y.data;
     for (std::int64_t i = 0; i < x.rows; ++i, out += Width) {
       T row[Width] = {};
-#pragma GCC unroll 16
-      for (int at = 0; at < Depth * Width; ++at)
-        row[at % Width] += x(i, at / Width) * right[at / Width][at % Width];
 #pragma GCC unroll 4
-      for (int j = 0; j < Width; ++j) total += out[j] = row[j];
+      for (std::int64_t l = 0; l < depth; ++l) {
+#pragma GCC unroll 8
+        for (int j = 0; j < Width; ++j) row[j] += x(i, l) * right[l * Width + j];
+      }
+#pragma GCC unroll 8
+      for (int j = 0; j < Width; ++j) totals[j] += out[j] = row[j];
     }
-    probe += total;
   }
-  return probe;
+  for (int j = 1; j < Width; ++j) totals[0] += totals[j];
+  return totals[0];
 }
 
 template <class T, int... Size>
 auto tiny_kernel(std::int64_t depth, std::int64_t width, std::integer_sequence<int, Size...> /*sizes*/) {
-  static constexpr decltype(&multiply_tiny<2, 1, T>) by_size[] = {
-      multiply_tiny<Size / tiny + 2, Size % tiny + 1, T>...};
-  return by_size[(depth - 2) * tiny + width - 1];
+  using Kernel = decltype(&multiply_tiny<0, 1, T>);
+  static constexpr Kernel by_width[] = {multiply_tiny<0, Size % tiny_width + 1, T>...};
+  static constexpr Kernel by_size[] = {multiply_tiny<Size / tiny_depth + 1, Size % tiny_depth + 1, T>...};
+  return depth <= tiny_depth && width <= tiny_depth ? by_size[(depth - 1) * tiny_depth + width - 1]
+                                                    : by_width[width - 1];
 }
 
 template <class T>
 void multiply_batch(T* out, const Product<T>& product, std::int64_t count, bool shares_y) {
   const std::int64_t m = product.x.rows, k = product.x.columns, n = product.y.columns;
-  const std::int64_t y_step = shares_y ? 0 : k * n;
-  if (k >= 2 && k <= tiny && n >= 1 && n <= tiny && m <= 2 * tiny) {
-    const auto kernel = tiny_kernel<T>(k, n, std::make_integer_sequence<int, (tiny - 1) * tiny>());
+  const std::int64_t y_step = shares_y ? 0 : k * n, terms = m * k * n;
+  if (terms > 0 && terms <= tiny_terms && n <= tiny_width && k <= small_depth) {
+    const auto kernel = tiny_kernel<T>(k, n, std::make_integer_sequence<int, tiny_depth * tiny_depth>());
     if (!__builtin_isnan(kernel(out, product, count, y_step)) || !product.strong) return;
   }
   Piece<T> piece{product, Write::set, out, nullptr, n};
