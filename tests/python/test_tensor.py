@@ -36,7 +36,10 @@ def test_dtypes_are_paddles() -> None:
         paddle.to_tensor(1j)
 
 
-@pytest.mark.parametrize("name", ["add", "sub", "mul", "truediv", "floordiv", "mod", "lt", "le", "gt", "ge", "eq", "ne"])
+OPERATORS = ["add", "sub", "mul", "truediv", "floordiv", "mod", "lt", "le", "gt", "ge", "eq", "ne"]
+
+
+@pytest.mark.parametrize("name", OPERATORS)
 def test_operators(name: str) -> None:
     apply = getattr(operator, name)
     for function in (lambda x: apply(x, 3.5), lambda x: apply(3.5, x), lambda x: apply(M[0], x)):
