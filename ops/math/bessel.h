@@ -29,9 +29,15 @@ T i1e(T x) {
 template <class S>
 [[gnu::noinline]] S von_mises_variance(S k) {
   using T = Plain<S>;
-  const S t = T(1) / k, far = t * polynomial(t, fitted::far_bessel_gap);
-  const S ratio = T(0.5) * k * polynomial(k * k, fitted::near_i1) / polynomial(k * k, fitted::near_i0);
-  return select(plain(k) < T(0), k * T(not_a_number), select(plain(k) < T(bessel_split), T(1) - ratio, far));
+  const auto near = plain(k) < T(bessel_split);
+  S result(0);
+  if (any(near))
+    result = T(1) - T(0.5) * k * polynomial(k * k, fitted::near_i1) / polynomial(k * k, fitted::near_i0);
+  if (!all(near)) {
+    const S t = T(1) / k;
+    result = select(near, result, t * polynomial(t, fitted::far_bessel_gap));
+  }
+  return select(plain(k) < T(0), k * T(not_a_number), result);
 }
 
 /// dx/dk of a VonMises(0, k) draw x, in float64.

@@ -57,11 +57,15 @@ VARIATE_INLINE T logaddexp(T x, T y) {
 /// log(1 - e^x) for x <= 0, split as in Maechler, "Accurately computing log(1 - exp(-|a|))" (2012).
 template <class T>
 VARIATE_INLINE T log1mexp(T x) {
+  // log(-expm1(x)) near 0 and log1p(-exp(x)) beyond, through one logarithm.
   const auto near_zero = x > T(-ln2);
-  T y = x;
-  if (any(near_zero)) y = log(-expm1(x));
-  if (all(near_zero)) return y;
-  return select(near_zero, y, log1p(-exp(x)));
+  const T power = exp(x), rest = select(near_zero, -expm1(x), T(1) - power);
+  const Binade<T> parts = binade(rest);
+  const T f =
+      select(near_zero, parts.mantissa - T(1), fma(-power, parts.inverse_scale, parts.inverse_scale - T(1)));
+  const T y = copysign(reduced_log(f, parts.exponent), T(-1));
+  const auto ordinary = rest >= T(smallest_normal<T>);
+  return all(ordinary) ? y : select(ordinary, y, log(rest));
 }
 
 /// log(1 - tanh(x)^2)
