@@ -120,9 +120,10 @@ class Importer {
       if (!yield) fail("a branch ends in an op that is refused");
       return yield->tensors();
     };
+    Signature("if", "cond").check_names(call.attrs);
     if (call.op.blocks.size() != 2) fail("it has {} branches", call.op.blocks.size());
-    return cond(
-        reshape(call[0], {}), [&] { return results_of(0); }, [&] { return results_of(1); });
+    const auto if_true = [&] { return results_of(0); };
+    return cond(reshape(call[0], {}), if_true, [&] { return results_of(1); });
   }
 
   void add_source(const Operation& op) {

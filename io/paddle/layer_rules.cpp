@@ -77,6 +77,8 @@ void add_layer_rules(Rules& rules) {
   rules.add({"gelu", "x", "approximate"}, gelu);
   for (const char* name : {"silu", "swish"})
     rules.add({name, "x"}, [](const Call& c) { return c[0] * sigmoid(c[0]); });
+  // Paddle's turns NaN into 0.
+  rules.add({"relu", "x"}, [](const Call& c) { return where(c[0] > 0, c[0], 0); });
   rules.add({"relu6", "x"}, [](const Call& c) { return clip(c[0], 0, 6); });
   rules.add({"elu", "x", "alpha"},
             [](const Call& c) { return where(c[0] > 0, c[0], c.attrs.number("alpha") * expm1(c[0])); });

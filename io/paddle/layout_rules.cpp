@@ -118,6 +118,16 @@ Exprs unstack(const Call& c) {
   return parts;
 }
 
+/// Where the indices have an axis of size 1, Paddle reads the first position and Variate would read them all.
+Expr take_along(const Call& c) {
+  Expr x = c[0];
+  const int along = axis_index(c.attrs.integer("axis"), x.rank());
+  for (int axis = 0; axis < std::min(x.rank(), c[1].rank()); ++axis) {
+    if (axis != along && c[1].shape()[axis] == 1 && x.shape()[axis] != 1) x = slice(x, {axis}, {0}, {1});
+  }
+  return take_along_axis(x, c[1], along);
+}
+
 Expr flip(const Call& c) {
   const Shape axes = c.attrs.integers("axis"), back = Shape::filled(axes.rank(), -1);
   return slice(c[0], axes, back, Shape::filled(axes.rank(), -far), back);
@@ -234,6 +244,7 @@ void add_layout_rules(Rules& rules) {
   });
   rules.add({"gather", "x index axis"},
             [](const Call& c) { return gather(c[0], c[1], axis_index(c.integer(2), c[0].rank())); });
+  rules.add({"take_along_axis", "arr indices", "axis"}, take_along);
   rules.add({"flip", "x", "axis"}, flip);
   rules.add({"pad", "x value", "paddings"}, pad);
   rules.add({"diag_embed", "x", "offset dim1 dim2"}, diag_embed);

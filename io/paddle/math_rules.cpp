@@ -21,11 +21,10 @@ namespace {
 
 // The same operands, attrs and meaning as the registry's op of that name.
 constexpr auto same =
-    "abs add atan atan2 atanh cast ceil cholesky cos diagonal digamma divide equal erf exp expm1 floor "
+    "abs add atan atan2 atanh cast ceil cholesky cos diagonal digamma divide erf exp expm1 floor "
     "greater_equal greater_than i0e i1e isfinite isnan less_equal less_than lgamma log log1p log_softmax "
-    "logical_and logical_not logical_or matmul maximum minimum multiply not_equal reciprocal relu sigmoid "
-    "sign sin softmax softplus sqrt square subtract take_along_axis tan tanh transpose triangular_solve "
-    "tril triu where";
+    "logical_and logical_not logical_or matmul maximum minimum multiply reciprocal sigmoid sign sin softmax "
+    "softplus sqrt square subtract tan tanh transpose triangular_solve tril triu where";
 
 // Paddle's name, and the registry's. The logical ops refuse the integers that the bitwise ones also take.
 constexpr std::array<std::array<const char*, 2>, 6> renamed{{{"bitwise_and", "logical_and"},
@@ -64,6 +63,11 @@ Expr scalar_operand(const Call& c, std::size_t operand) {
 Expr scale(const Call& c) {
   const Expr factor = scalar_operand(c, 1), bias = cast(c.attrs.number("bias"), c[0].dtype());
   return c.attrs.flag("bias_after_scale") ? c[0] * factor + bias : (c[0] + bias) * factor;
+}
+
+/// In Paddle, floats within 1e-15 of each other are equal.
+Expr nearly_equal(const Call& c) {
+  return is_float(c[0].dtype()) ? c[0] == c[1] || abs(c[0] - c[1]) < 1e-15 : c[0] == c[1];
 }
 
 /// Each pass doubles the number of factors that a product holds.
@@ -115,6 +119,8 @@ void add_math_rules(Rules& rules) {
 
   rules.add({"scale", "x scale", "bias bias_after_scale"}, scale);
   rules.add({"cumprod", "x", "dim exclusive reverse"}, cumprod);
+  rules.add({"equal", "x y"}, nearly_equal);
+  rules.add({"not_equal", "x y"}, [](const Call& c) { return !nearly_equal(c); });
   rules.add({"solve", "x y"}, solve);
   rules.add({"pow", "x", "y"}, [](const Call& c) { return pow(c[0], c.attrs.number("y")); });
   rules.add({"rsqrt", "x"}, [](const Call& c) { return 1 / sqrt(c[0]); });

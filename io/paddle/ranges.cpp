@@ -63,7 +63,7 @@ Expr Ranges::reduce(const Expr& x, const Reduction& reduction, bool is_sum) cons
     for (const Expr& node : topological_order({x}, [&](const Expr& each) { return !spans(each); })) {
       if (!spans(node)) given[node.node()] = node;
     }
-    return reduction(rewrite({x}, with_args, std::move(given))[0]);
+    return reduction(rewrite({x}, with_args, given)[0]);
   };
   const auto number_at = [&](const Expr& pass) { return range.start + range.step * pass; };
   const Expr zero = Tensor(0.0), like = term_at(zero);

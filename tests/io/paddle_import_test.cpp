@@ -41,6 +41,7 @@ struct Model : Scratch {
   int add(const char* op, const std::vector<int>& operands, const std::string& attrs = "") {
     constexpr auto type = R"({"#": "0.t_dtensor", "D": [{"#": "0.t_f64"}, [-1], "NCHW", [], 0]})";
     std::vector<std::string> ids;
+    ids.reserve(operands.size());
     for (const int id : operands) ids.push_back(fmt::format(R"({{"%": {}}})", id));
     ops.push_back(fmt::format(R"({{"#": "1.{}", "A": [{}], "I": [{}], "O": [{{"%": {}, "TT": {}}}]}})", op,
                               attrs, fmt::join(ids, ","), ops.size() + 1, type));
