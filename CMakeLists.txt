@@ -5,6 +5,7 @@ project(variate VERSION 0.1.0 LANGUAGES CXX
 option(VARIATE_BUILD_TOOLS "Build the command line" ${PROJECT_IS_TOP_LEVEL})
 option(VARIATE_BUILD_TESTS "Build the tests and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(VARIATE_BUILD_PYTHON "Build the Python package, with the nanobind of Python_EXECUTABLE" OFF)
+option(VARIATE_WITH_MPI "Give the command line --shard" OFF)
 option(VARIATE_INSTALL "Install Variate as a CMake package" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -21,6 +22,10 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(TBB REQUIRED)
 find_package(xsimd REQUIRED)
+if(VARIATE_WITH_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI REQUIRED COMPONENTS CXX)
+endif()
 # In this order, or nanobind would take the system's robin_map for its own, newer one.
 if(VARIATE_BUILD_PYTHON)
   add_subdirectory(python)

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # ./setup.sh          installs what is missing, builds the library and build/variate, and runs an example
+# ./setup.sh mpi      builds build/variate with --shard, for mpirun
 # ./setup.sh python   builds the Python package in build/python, for build/venv/bin/python
 # ./setup.sh test     installs what the tests need too, builds everything, and runs them
 # ./setup.sh test-gpu runs them on an NVIDIA GPU; see docs/gpu.md
@@ -9,7 +10,8 @@ source tools/apt_install.sh
 
 build_packages=(g++ cmake ninja-build libcli11-dev libeigen3-dev libfmt-dev liblbfgspp-dev libtbb-dev libxsimd-dev
                 libzip-dev nlohmann-json3-dev robin-map-dev)
-test_packages=(doctest-dev libboost-context-dev libboost-math-dev qemu-user)
+mpi_packages=(libopenmpi-dev openmpi-bin)
+test_packages=(doctest-dev libboost-context-dev libboost-math-dev qemu-user "${mpi_packages[@]}")
 
 configure_with_python() {
   apt_install "${build_packages[@]}" python3-dev python3-venv
@@ -18,7 +20,7 @@ configure_with_python() {
     build/venv/bin/pip install --quiet --requirement tests/python/requirements.txt
     cp tests/python/requirements.txt build/venv
   fi
-  cmake --preset release -DVARIATE_BUILD_PYTHON=ON -DPython_EXECUTABLE="$PWD/build/venv/bin/python"
+  cmake --preset release -DVARIATE_BUILD_PYTHON=ON -DPython_EXECUTABLE="$PWD/build/venv/bin/python" "$@"
 }
 
 case "$*" in
@@ -30,6 +32,12 @@ case "$*" in
     set -x
     build/variate run examples/lifetimes.json --feeds examples/lifetimes.csv --feed loc=5.5 --feed scale=1
     ;;
+  mpi)
+    apt_install "${build_packages[@]}" "${mpi_packages[@]}"
+    [[ -f build/build.ninja ]] || cmake --preset release -DVARIATE_BUILD_TESTS=OFF
+    cmake -B build -DVARIATE_WITH_MPI=ON
+    cmake --build --preset release --target variate_cli
+    ;;
   python)
     configure_with_python
     cmake --build --preset release --target variate_cli variate_python
@@ -39,7 +47,7 @@ case "$*" in
     if [[ ! -d build/nvrtc && $(/sbin/ldconfig -p) != *libnvrtc.so.1[23]* ]]; then
       python3 -m pip install --quiet --target build/nvrtc nvidia-cuda-nvrtc==13.0.88
     fi
-    configure_with_python
+    configure_with_python -DVARIATE_WITH_MPI=ON
     cmake --build --preset release --parallel "$(nproc)"
     if [[ $1 == test-gpu ]]; then
       export VARIATE_TEST_DEVICE=cuda VARIATE_CUDA_CACHE=$PWD/build/cuda-cache
@@ -50,7 +58,7 @@ case "$*" in
     fi
     ;;
   *)
-    echo "usage: $0 [python | test | test-gpu]" >&2
+    echo "usage: $0 [mpi | python | test | test-gpu]" >&2
     exit 2
     ;;
 esac

@@ -11,7 +11,7 @@ install(DIRECTORY core ops distributions fit io DESTINATION ${CMAKE_INSTALL_INCL
         FILES_MATCHING PATTERN *.h)
 # No extension needs the planner's or the back ends' headers.
 install(FILES executor/executor.h executor/feed.h executor/function.h executor/place.h executor/profile.h
-              executor/device_tensor.h executor/scope.h
+              executor/device_tensor.h executor/scope.h executor/communicator.h
         DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/variate/executor)
 install(FILES LICENSE TYPE DOC)
 

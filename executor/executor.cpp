@@ -6,6 +6,7 @@
 #include "variate/core/fail.h"
 #include "variate/core/graph.h"
 #include "variate/executor/binding.h"
+#include "variate/executor/sharding/team.h"
 
 namespace variate {
 namespace {
@@ -57,6 +58,12 @@ class BindingCache {
     idle_.push_back(std::move(binding));
   }
 
+  void clear() {
+    const std::lock_guard lock(mutex_);
+    idle_.clear();
+    bytes_ = 0;
+  }
+
  private:
   std::mutex mutex_;
   std::vector<std::unique_ptr<ProgramBinding>> idle_;
@@ -76,14 +83,27 @@ struct Executor::State {
   State(const Place& place, std::uint64_t seed)
       : back_end(std::visit([](const auto& where) { return variate::back_end(where); }, place)),
         runs(std::make_shared<RunSequence>(seed)) {}
+  State(const Sharding& sharding, const CPUPlace& place, std::uint64_t seed)
+      : team(std::in_place, sharding, place),
+        back_end(std::bind_front(&sharding::Team::make_machine, &*team)),
+        runs(std::make_shared<RunSequence>(team->first_seed(seed))) {}
 
   /// An Output is a Tensor or a DeviceTensor.
   template <class Output>
   std::unique_ptr<ProgramBinding> bind(const Program& program, const Feeds& feeds, const Exprs& fetches,
                                        std::vector<Output>& outputs) {
-    std::unique_ptr<ProgramBinding> binding = cache.take(program, feeds, fetches);
-    if (!binding) binding = std::make_unique<ProgramBinding>(program, feeds, fetches, back_end);
-    binding->bind(feeds, outputs);
+    std::unique_ptr<ProgramBinding> binding;
+    const auto work = [&] {
+      binding = cache.take(program, feeds, fetches);
+      if (!binding) binding = std::make_unique<ProgramBinding>(program, feeds, fetches, back_end);
+      binding->bind(feeds, outputs);
+    };
+    if (team) {
+      if (team->count_rows(feeds)) cache.clear();
+      team->communicator().together(work);
+    } else {
+      work();
+    }
     return binding;
   }
 
@@ -99,6 +119,7 @@ struct Executor::State {
     return outputs;
   }
 
+  std::optional<sharding::Team> team;
   BackEnd back_end;
   std::shared_ptr<RunSequence> runs;
   BindingCache cache;
@@ -115,6 +136,9 @@ struct Function::State {
 
 Executor::Executor(const Place& place, std::optional<std::uint64_t> seed)
     : state_(std::make_shared<State>(place, seed ? *seed : fresh_seed())) {}
+
+Executor::Executor(const Sharding& sharding, const CPUPlace& place, std::optional<std::uint64_t> seed)
+    : state_(std::make_shared<State>(sharding, place, seed ? *seed : fresh_seed())) {}
 
 std::vector<Tensor> Executor::run(const Program& program, const Feeds& feeds, const Exprs& fetches,
                                   std::optional<Generator> generator) {

@@ -5,6 +5,7 @@
 
 #include "variate/core/generator.h"
 #include "variate/core/program.h"
+#include "variate/executor/communicator.h"
 #include "variate/executor/feed.h"
 #include "variate/executor/function.h"
 #include "variate/executor/place.h"
@@ -17,6 +18,10 @@ class Executor {
  public:
   /// One seed gives one sequence of runs. With none, `variate::seed` or else the system's entropy gives it.
   explicit Executor(const Place& place = {}, std::optional<std::uint64_t> seed = {});
+  /// One rank of several, which must all make the same calls in the same order, from one thread. Each gets
+  /// the whole results, or else the same Error. The seed is that of rank 0.
+  explicit Executor(const Sharding& sharding, const CPUPlace& place = {},
+                    std::optional<std::uint64_t> seed = {});
 
   /// Computes `fetches` and makes the program's updates, in the current Scope. Only the inputs that those
   /// depend on need a feed. A fetched parameter has its updated value, and a run that fails changes none.

@@ -79,7 +79,8 @@ class Reversal final : public CarryingLoop {
     std::int64_t bytes = 0;
     for (const std::size_t arg : body_.replaces)
       bytes += states_.emplace_back(Rows{(bytes_of(arg) / cache_line + 1) * cache_line}).stride;
-    const std::int64_t slots = slots_for(bytes);
+    // Ranks with different numbers of rows are told one size, to keep them in step.
+    const std::int64_t slots = slots_for(node().attrs.integer("state_bytes", bytes));
     kept_passes_.assign(slots + 1, 0);
     for (Rows& state : states_) state.memory = allocate((slots + 1) * state.stride);
   }

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <cstring>
+#include <limits>
 #include <optional>
+#include <utility>
 
 #include "variate/core/fail.h"
 #include "variate/io/csv_numbers.h"
@@ -22,7 +24,8 @@ constexpr std::size_t most_title_lines = 200, part_bytes = 1 << 18;
 
 /// A column to read.
 struct Target {
-  Target(std::size_t cell, const Column& column) : cell(cell), name(column.name), dtype(column.dtype) {
+  Target(std::size_t cell, const Column& column)
+      : cell(cell), name(column.name), dtype(column.dtype), share(column.share) {
     if (!column.missing) return;
     const Tensor number = at_place(fmt::format("the missing value of '{}'", name),
                                    [&] { return Tensor(*column.missing).to(dtype); });
@@ -36,6 +39,7 @@ struct Target {
   std::size_t cell;
   std::string name;
   DType dtype;
+  Share share;
   /// The slot of a cell that has no value.
   std::optional<std::int64_t> missing;
 };
@@ -44,6 +48,9 @@ struct Target {
 struct Body {
   /// In a table of one column, an empty cell is an empty line.
   bool has_empty_lines_as_rows() const { return width == 1 && targets[0].missing; }
+  bool is_comment(const Cells& cells) const {
+    return width > 1 && cells.size() == 1 && cells[0].starts_with('#');
+  }
 
   std::string_view text;
   char separator;
@@ -78,7 +85,7 @@ void Part::read(const Body& body) {
       if (body.has_empty_lines_as_rows())
         slots.insert(slots.end(), records.empty_lines_before(), *body.targets[0].missing);
       if (!records.well_quoted()) fail("a quote is left open, or is closed inside a cell");
-      if (body.width > 1 && cells.size() == 1 && cells[0].starts_with('#')) continue;
+      if (body.is_comment(cells)) continue;
       if (cells.size() < body.width || (cells.size() > body.width && used_width(cells) > body.width)) {
         fail("the row has {} cells, expected {}", cells.size(), body.width);
       }
@@ -150,6 +157,32 @@ class Table {
   std::size_t width_;
   std::int64_t rows_ = 0;
 };
+
+/// The text of one share of the rows. It passes over the others without reading their numbers.
+std::string_view share_of_rows(const Body& body, const Share& share) {
+  const auto skip = [&](std::string_view text, std::int64_t most) {
+    CsvRecords records(text, body.separator);
+    std::int64_t count = 0;
+    while (count < most && records.next()) count += body.is_comment(records.cells()) ? 0 : 1;
+    return std::pair(count, records.rest());
+  };
+  const RowRange own = share.of(skip(body.text, std::numeric_limits<std::int64_t>::max()).first);
+  const std::string_view from_first = skip(body.text, own.first).second;
+  return {from_first.data(), skip(from_first, own.count).second.data()};
+}
+
+/// One matrix for each run of `width` targets. They must all have one share.
+std::vector<Tensor> read_targets(std::string_view file, Body body, std::size_t width) {
+  Share share = body.targets[0].share;
+  if (share.ranks > 1 && !body.has_empty_lines_as_rows())
+    body.text = share_of_rows(body, std::exchange(share, {}));
+  const Table table(file, body);
+  std::vector<Tensor> matrices;
+  for (std::size_t first = 0; first < body.targets.size(); first += width)
+    matrices.push_back(
+        share.of(table.columns(first, static_cast<std::int64_t>(width), body.targets[first].dtype)));
+  return matrices;
+}
 
 /// The cells that name a column: exactly, or else in any letter case. NumPy puts "# " before its header.
 std::vector<std::size_t> cells_naming(const Cells& cells, const std::string& name, bool any_case) {
@@ -229,22 +262,23 @@ Feeds parse_csv_columns(std::string_view text, const std::vector<Column>& wanted
   text = utf8_text(text);
   const std::optional<Body> body = body_under_header(text, wanted);
   if (!body) return {};
-  const Table table(text, *body);
   Feeds columns;
-  for (const Target& target : body->targets) {
-    const Tensor column = table.columns(columns.size(), 1, target.dtype);
-    columns.emplace_back(target.name, column.reshaped({column.size()}));
+  for (const bool is_shared : {false, true}) {
+    Body some = *body;
+    std::erase_if(some.targets, [&](const Target& target) { return (target.share.ranks > 1) != is_shared; });
+    if (some.targets.empty()) continue;
+    const std::vector<Tensor> read = read_targets(text, some, 1);
+    for (std::size_t i = 0; i < read.size(); ++i)
+      columns.emplace_back(some.targets[i].name, read[i].reshaped({read[i].size()}));
   }
   return columns;
 }
 
-Tensor parse_csv_matrix(std::string_view text, DType dtype, std::optional<double> missing) {
+Tensor parse_csv_matrix(std::string_view text, const Column& each) {
   text = utf8_text(text);
-  Body body = body_under_headings(text, missing.has_value());
-  for (std::size_t cell = 0; cell < body.width; ++cell) {
-    body.targets.emplace_back(cell, Column{"", dtype, missing});
-  }
-  return Table(text, body).columns(0, static_cast<std::int64_t>(body.width), dtype);
+  Body body = body_under_headings(text, each.missing.has_value());
+  for (std::size_t cell = 0; cell < body.width; ++cell) body.targets.emplace_back(cell, each);
+  return read_targets(text, body, body.width)[0];
 }
 
 }  // namespace variate::io

@@ -11,6 +11,6 @@ namespace variate::io {
 Feeds parse_csv_columns(std::string_view text, const std::vector<Column>& wanted);
 
 /// Every cell, as a matrix. Lines of headings before the numbers are skipped.
-Tensor parse_csv_matrix(std::string_view text, DType dtype, std::optional<double> missing = {});
+Tensor parse_csv_matrix(std::string_view text, const Column& each);
 
 }  // namespace variate::io

@@ -147,24 +147,31 @@ void copy_transposed(const char* data, const Shape& shape, bool swap, std::int64
 }
 
 template <class Stored, class T>
-Tensor decode(const Header& header, std::string_view data) {
+Tensor decode(const Header& header, std::string_view data, const Share& share) {
   const std::size_t needed = header.shape.size() * sizeof(Stored);
   if (data.size() != needed) {
     fail("an array of shape {} takes {} bytes, but the file has {}", header.shape, needed, data.size());
   }
   const bool swap = header.descr[0] == (native_order == '<' ? '>' : '<');
-  Tensor tensor = tensor_to_fill(dtype_of<T>, header.shape);
+  Shape shape = header.shape;
+  std::int64_t skipped = 0;
+  if (!shape.empty()) {
+    const RowRange own = share.of(shape[0]);
+    shape[0] = own.count;
+    skipped = own.first * shape.from(1).size();
+  }
+  Tensor tensor = tensor_to_fill(dtype_of<T>, shape);
   T* out = tensor.data<T>();
   constexpr std::size_t grain = 1 << 18;
   tbb::parallel_for(tbb::blocked_range<std::int64_t>(0, tensor.size(), grain), [&](const auto& part) {
     const std::int64_t first = part.begin(), count = part.size();
     if (header.fortran_order) {
-      copy_transposed<Stored>(data.data(), header.shape, swap, first, count, out + first);
+      copy_transposed<Stored>(data.data(), header.shape, swap, skipped + first, count, out + first);
     } else if (std::is_same_v<Stored, T> && !swap) {
-      std::memcpy(out + first, data.data() + first * sizeof(T), count * sizeof(T));
+      std::memcpy(out + first, data.data() + (skipped + first) * sizeof(T), count * sizeof(T));
     } else {
       for (std::int64_t i = first; i < first + count; ++i)
-        out[i] = element_at<Stored, T>(data.data(), i, swap);
+        out[i] = element_at<Stored, T>(data.data(), skipped + i, swap);
     }
   });
   return tensor;
@@ -172,7 +179,7 @@ Tensor decode(const Header& header, std::string_view data) {
 
 struct Coding {
   std::string_view code;
-  Tensor (*decode)(const Header&, std::string_view);
+  Tensor (*decode)(const Header&, std::string_view, const Share&);
 };
 
 /// The first five are in the order of DType.
@@ -198,7 +205,7 @@ std::string_view take_bytes(std::string_view& bytes, std::size_t count) {
 
 }  // namespace
 
-Tensor parse_npy(std::string_view bytes) {
+Tensor parse_npy(std::string_view bytes, const Share& share) {
   if (!bytes.starts_with(magic)) fail("not a .npy file: it starts with {}", excerpt(bytes.substr(0, 8)));
   const int version = static_cast<unsigned char>(take_bytes(bytes, magic.size() + 2)[magic.size()]);
   if (version < 1 || version > 3) fail("the .npy version is {}, expected 1, 2 or 3", version);
@@ -210,7 +217,7 @@ Tensor parse_npy(std::string_view bytes) {
   const Header header = HeaderParser(take_bytes(bytes, length)).parse();
   const std::string_view code = header.descr.substr(header.descr.find_first_of("<>|=") == 0 ? 1 : 0);
   for (const Coding& coding : codings) {
-    if (coding.code == code) return coding.decode(header, bytes);
+    if (coding.code == code) return coding.decode(header, bytes, share);
   }
   fail("the array holds {}, expected real numbers, integers or booleans", excerpt(header.descr));
 }

@@ -11,6 +11,9 @@ namespace variate {
 
 /// Reads a program file. With `fetches`, its outputs are those outputs, nodes or inputs of the file.
 Program load_program(const std::string& path, const std::vector<std::string>& fetches = {});
+/// The same, and gives each of `wanted` the value that has its name in the file.
+Program load_program(const std::string& path, const std::vector<std::string>& fetches,
+                     std::vector<Program::Named>& wanted);
 
 /// Writes the program's inputs, parameters, updates and outputs, and the nodes that they depend on. Once
 /// loaded, it gives the same bits under the same seed. A path that ends in ".npz" keeps large tensors in

@@ -128,7 +128,7 @@ Expr fetched(const std::string& name, const Program& program, const io::NodeRead
 
 /// `archive` is the .npz file that holds the text, if one does.
 Program read_program(std::string_view text, const std::vector<std::string>& fetches,
-                     const io::NpzReader* archive) {
+                     const io::NpzReader* archive, std::span<Program::Named> wanted = {}) {
   const Json file = io::parse_json(text);
   io::check_heading(file, "program", io::program_format, io::program_version);
   file.allow_keys({"format", "version", "doc", "seed", "inputs", "parameters", "arrays", "subgraphs", "nodes",
@@ -176,13 +176,13 @@ Program read_program(std::string_view text, const std::vector<std::string>& fetc
   for (const Program::Named& output : outputs) {
     if (fetches.empty()) program.add_output(output.name, output.value);
   }
-  for (const std::string& name : fetches) {
-    const auto output =
-        std::find_if(outputs.begin(), outputs.end(), [&](auto& each) { return each.name == name; });
-    program.add_output(name, output != outputs.end() ? output->value : at_place("fetch", [&] {
-                         return fetched(name, program, reader);
-                       }));
-  }
+  const auto named = [&](const std::string& name) {
+    const auto output = std::ranges::find(outputs, name, &Program::Named::name);
+    return output != outputs.end() ? output->value : fetched(name, program, reader);
+  };
+  for (const std::string& name : fetches)
+    program.add_output(name, at_place("fetch", [&] { return named(name); }));
+  for (Program::Named& each : wanted) each.value = named(each.name);
   return program;
 }
 
@@ -193,11 +193,17 @@ Program program_from_json(std::string_view text, const std::vector<std::string>&
 }
 
 Program load_program(const std::string& path, const std::vector<std::string>& fetches) {
+  std::vector<Program::Named> none;
+  return load_program(path, fetches, none);
+}
+
+Program load_program(const std::string& path, const std::vector<std::string>& fetches,
+                     std::vector<Program::Named>& wanted) {
   return at_place(path, [&] {
     const io::FileBytes file(path);
-    if (!io::is_npz(file.view())) return program_from_json(file.view(), fetches);
+    if (!io::is_npz(file.view())) return read_program(file.view(), fetches, nullptr, wanted);
     const io::NpzReader archive(file.view());
-    return read_program(archive.text(io::program_entry), fetches, &archive);
+    return read_program(archive.text(io::program_entry), fetches, &archive, wanted);
   });
 }
 

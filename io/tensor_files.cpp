@@ -26,21 +26,27 @@ auto find_named(const Items& items, const std::string& name) {
   return std::find_if(items.begin(), items.end(), [&](const auto& item) { return item.name == name; });
 }
 
+Share share_of(const Shares& shares, const std::string& name) {
+  const auto found = shares.find(name);
+  return found == shares.end() ? Share{} : found->second;
+}
+
 /// A table cannot say how many dimensions it has, so those of size 1 come and go to give the input's rank.
-Tensor with_rank_of(const Expr& input, const Tensor& table) {
+Tensor with_rank_of(const Expr& input, const Tensor& table, const Share& share) {
   const Shape& shape = table.shape();
-  const Shape squeezed = shape.squeezed();
+  const Shape squeezed = share.ranks == 1 ? shape.squeezed() : shape.head(1) + shape.from(1).squeezed();
   if (shape.rank() == input.rank() || squeezed.rank() > input.rank()) return table;
   return table.reshaped(squeezed + Shape::filled(input.rank() - squeezed.rank(), 1));
 }
 
-Feeds table_feeds(std::string_view text, const std::vector<Program::Input>& inputs) {
+Feeds table_feeds(std::string_view text, const std::vector<Program::Input>& inputs, const Shares& shares) {
   std::vector<Column> wanted;
   wanted.reserve(inputs.size());
   for (const Program::Input& input : inputs)
-    wanted.push_back({input.name, input.value.dtype(), input.missing});
+    wanted.push_back({input.name, input.value.dtype(), input.missing, share_of(shares, input.name)});
   Feeds feeds = io::parse_csv_columns(text, wanted);
-  for (Feed& feed : feeds) feed.value = with_rank_of(find_named(inputs, feed.name)->value, feed.value);
+  for (Feed& feed : feeds)
+    feed.value = with_rank_of(find_named(inputs, feed.name)->value, feed.value, share_of(shares, feed.name));
   return feeds;
 }
 
@@ -70,11 +76,12 @@ Feeds npz_feeds(std::string_view bytes, const std::vector<Program::Input>& input
 
 }  // namespace
 
-Tensor load_tensor(const std::string& path) {
+Tensor load_tensor(const std::string& path, const Share& share) {
   return at_place(path, [&] {
-    if (is_table(path)) return io::parse_csv_matrix(FileBytes(path).view(), DType::float64);
-    if (extension_of(path) == ".npy") return io::parse_npy(FileBytes(path).view());
-    if (extension_of(path) == ".json") return io::tensor_from_json(io::parse_json(FileBytes(path).view()));
+    if (is_table(path)) return io::parse_csv_matrix(FileBytes(path).view(), {.name = "", .share = share});
+    if (extension_of(path) == ".npy") return io::parse_npy(FileBytes(path).view(), share);
+    if (extension_of(path) == ".json")
+      return share.of(io::tensor_from_json(io::parse_json(FileBytes(path).view())));
     fail("expected a .npy, .json, .csv or .tsv file");
   });
 }
@@ -98,28 +105,33 @@ Feeds load_columns(const std::string& path, const std::vector<Column>& columns) 
   });
 }
 
-Feed load_feed(const std::string& path, const Program::Input& input) {
+Feed load_feed(const std::string& path, const Program::Input& input, const Share& share) {
   const DType dtype = input.value.dtype();
   if (!is_table(path)) {
-    const Tensor value = load_tensor(path);
+    const Tensor value = load_tensor(path, share);
     return {input.name, at_place(path, [&] { return value.to(dtype); })};
   }
   return at_place(path, [&]() -> Feed {
     const FileBytes file(path);
-    const Feeds named = table_feeds(file.view(), {input});
+    const Feeds named = table_feeds(file.view(), {input}, {{input.name, share}});
     if (!named.empty()) return named[0];
-    return {input.name, with_rank_of(input.value, io::parse_csv_matrix(file.view(), dtype, input.missing))};
+    return {input.name,
+            with_rank_of(input.value, io::parse_csv_matrix(file.view(), {"", dtype, input.missing, share}),
+                         share)};
   });
 }
 
-Feeds load_feeds(const std::string& path, const std::vector<Program::Input>& inputs) {
+Feeds load_feeds(const std::string& path, const std::vector<Program::Input>& inputs, const Shares& shares) {
   return at_place(path, [&] {
     const bool is_archive = extension_of(path) == ".npz";
     if (!is_table(path) && !is_archive && extension_of(path) != ".json")
       fail("expected a .csv, .tsv, .json or .npz file");
-    Feeds feeds = (is_table(path) ? table_feeds
-                   : is_archive   ? npz_feeds
-                                  : json_feeds)(FileBytes(path).view(), inputs);
+    const FileBytes file(path);
+    Feeds feeds = is_table(path) ? table_feeds(file.view(), inputs, shares)
+                                 : (is_archive ? npz_feeds : json_feeds)(file.view(), inputs);
+    for (Feed& feed : feeds) {
+      if (!is_table(path)) feed.value = share_of(shares, feed.name).of(feed.value);
+    }
     if (feeds.empty() && !inputs.empty()) {
       fail("no {} is named after an input that needs a feed: {}", is_table(path) ? "column" : "key",
            fmt::join(io::names_of(inputs), ", "));

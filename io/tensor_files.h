@@ -1,17 +1,19 @@
 #pragma once
 // Tensors on disk. A file's extension says what it is, and an error starts with its name.
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "variate/core/program.h"
+#include "variate/executor/communicator.h"
 #include "variate/executor/feed.h"
 
 namespace variate {
 
 /// A .npy or .json file in its own dtype, or a .csv or .tsv file as a float64 matrix.
-Tensor load_tensor(const std::string& path);
+Tensor load_tensor(const std::string& path, const Share& share = {});
 
 /// Writes a .npy or .json file. The file is replaced in one step, or else left as it was.
 void save_tensor(const std::string& path, const Tensor& tensor);
@@ -21,6 +23,7 @@ struct Column {
   DType dtype = DType::float64;
   /// What an empty cell, or a mark such as NA, stands for. With none, such a cell is an error.
   std::optional<double> missing{};
+  Share share{};
 };
 
 /// These columns of a CSV file, in this order, ready to feed. Its other columns may hold anything.
@@ -28,9 +31,13 @@ Feeds load_columns(const std::string& path, const std::vector<Column>& columns);
 
 /// The value of one input, in its dtype, from a .npy, .json, .csv or .tsv file. Of a table it takes the
 /// column with the input's name, or else all of it.
-Feed load_feed(const std::string& path, const Program::Input& input);
+Feed load_feed(const std::string& path, const Program::Input& input, const Share& share = {});
+
+/// By the name of an input, of which just that share of the rows is wanted.
+using Shares = std::map<std::string, Share>;
 
 /// The values of those `inputs` that a table has a column for, or a .json or .npz file a key.
-Feeds load_feeds(const std::string& path, const std::vector<Program::Input>& inputs);
+Feeds load_feeds(const std::string& path, const std::vector<Program::Input>& inputs,
+                 const Shares& shares = {});
 
 }  // namespace variate

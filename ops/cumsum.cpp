@@ -8,16 +8,13 @@
 namespace variate {
 namespace {
 
-struct Cumsum : RowsOp {
-  Cumsum() : RowsOp({"cumsum", "x", "axis reverse"}) {}
+struct Cumsum : AlongAxisOp {
+  Cumsum() : AlongAxisOp({"cumsum", "x", "axis reverse"}) {}
   void prepare(Exprs& args, Attrs& /*attrs*/) const override { args[0] = as_summand(args[0]); }
   Type infer(Types args, const Attrs& attrs) const override {
-    row_rank(args, args[0].shape, attrs);
+    axis_index(attrs.integer("axis"), args[0].shape.rank());
     attrs.flag("reverse");
     return args[0];
-  }
-  int row_rank(Types /*args*/, const Shape& result, const Attrs& attrs) const override {
-    return axis_index(attrs.integer("axis"), result.rank());
   }
   std::int64_t preferred_rows(Types /*args*/, const Attrs& /*attrs*/) const override { return lanes; }
   Exprs grad(const Backward& b) const override {

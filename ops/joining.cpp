@@ -42,8 +42,8 @@ struct Part : StridedOp {
   }
 };
 
-struct Concat : RowsOp {
-  Concat() : RowsOp({"concat", "x...", "axis"}) {}
+struct Concat : AlongAxisOp {
+  Concat() : AlongAxisOp({"concat", "x...", "axis"}) {}
   void prepare(Exprs& args, Attrs& /*attrs*/) const override {
     if (args.empty()) fail("there is nothing to join");
     convert_all(args, common_type(args));
@@ -67,9 +67,6 @@ struct Concat : RowsOp {
     return type;
   }
   bool derives_sizes() const override { return true; }
-  int row_rank(Types /*args*/, const Shape& result, const Attrs& attrs) const override {
-    return axis_index(attrs.integer("axis", 0), result.rank());
-  }
   std::int64_t cost(Types /*args*/, const Attrs& /*attrs*/) const override { return 4; }
 
   Kernel kernel(Types args, const Type& result, const Attrs& attrs) const override {

@@ -2,6 +2,7 @@
 // What a back end can ask of an op, by its kind.
 
 #include <functional>
+#include <optional>
 
 #include "variate/core/op.h"
 #include "variate/ops/combine.h"
@@ -82,6 +83,17 @@ class RowsOp : public Op {
   virtual int row_rank(Types args, const Shape& result, const Attrs& attrs) const = 0;
   /// Whether this argument has the result's rows. Otherwise every row reads all of it.
   virtual bool splits(Types /*args*/, const Attrs& /*attrs*/, std::size_t /*arg*/) const { return true; }
+  /// For sharding: the axis of each argument that runs along this one of the result, negative where none
+  /// does. Nothing if the op mixes elements along it.
+  virtual std::optional<std::vector<int>> axes_along(Types args, const Shape& result, const Attrs& attrs,
+                                                     int axis) const {
+    if (axis >= row_rank(args, result, attrs)) return {};
+    std::vector<int> axes;
+    for (const Type& arg : args) axes.push_back(axis - (result.rank() - arg.shape.rank()));
+    return axes;
+  }
+  /// For sharding: an axis of each argument, over which the result is a sum; or none.
+  virtual std::vector<int> summed_axes(Types /*args*/, const Attrs& /*attrs*/) const { return {}; }
   /// Roughly the time for one element of the result, counted in SIMD additions.
   virtual std::int64_t cost(Types /*args*/, const Attrs& /*attrs*/) const { return 16; }
   /// The fewest rows that the kernel should be given at once.
@@ -96,6 +108,36 @@ class RowsOp : public Op {
   virtual std::string describe_fault(const Shape& row) const {
     return "row " + to_string(row) + " is not valid";
   }
+};
+
+/// A RowsOp that mixes elements only along its attr "axis", which every argument has in the same place.
+class AlongAxisOp : public RowsOp {
+ public:
+  using RowsOp::RowsOp;
+
+  int row_rank(Types /*args*/, const Shape& result, const Attrs& attrs) const override {
+    return axis_index(attrs.integer("axis", 0), result.rank());
+  }
+  std::optional<std::vector<int>> axes_along(Types args, const Shape& result, const Attrs& attrs,
+                                             int axis) const override {
+    return axis == row_rank(args, result, attrs) ? std::nullopt
+                                                 : std::optional(std::vector(args.size(), axis));
+  }
+};
+
+/// Where the elements that a node visits lie among those of all ranks, if it is one rank's piece of a node.
+struct Piece {
+  /// From the attr "piece".
+  static std::optional<Piece> of(const Attrs& attrs) {
+    if (!attrs.has("piece")) return {};
+    const Shape numbers = attrs.integers("piece");
+    return Piece{static_cast<int>(numbers[0]), numbers[1], numbers[2]};
+  }
+  void note_in(Attrs& attrs) const { attrs.set("piece", Shape{axis, first, whole}); }
+
+  int axis;
+  /// Along that axis: where the piece starts, and the length of all together.
+  std::int64_t first, whole;
 };
 
 /// The types of a node's arguments.

@@ -68,6 +68,18 @@ struct DenseProduct : RowsOp {
   bool splits(Types args, const Attrs& attrs, std::size_t arg) const override {
     return args[arg].shape.rank() > 2 || (arg == 0 && !attrs.flag("transpose_x"));
   }
+  std::optional<std::vector<int>> axes_along(Types args, const Shape& result, const Attrs& attrs,
+                                             int axis) const override {
+    const std::vector<int> inner = summed_axes(args, attrs);
+    const auto other = [&](int arg) { return 2 * args[arg].shape.rank() - 3 - inner[arg]; };
+    if (axis == result.rank() - 2) return std::vector{other(0), -1};
+    if (axis == result.rank() - 1) return std::vector{-1, other(1)};
+    return RowsOp::axes_along(args, result, attrs, axis);
+  }
+  std::vector<int> summed_axes(Types args, const Attrs& attrs) const override {
+    const Factors f(args, attrs);
+    return {args[0].shape.rank() - (f.flip_x ? 2 : 1), args[1].shape.rank() - (f.flip_y ? 1 : 2)};
+  }
   std::int64_t cost(Types args, const Attrs& attrs) const override {
     const Factors f(args, attrs);
     return 2 + (f.n == 1 ? f.k : f.k / 2);

@@ -134,10 +134,15 @@ struct Iota : RowsOp {
     return {DType::int64, {args[0].shape[axis_index(attrs.integer("axis"), args[0].shape.rank())]}};
   }
   int row_rank(Types /*args*/, const Shape& /*result*/, const Attrs& /*attrs*/) const override { return 1; }
-  Kernel kernel(Types /*args*/, const Type& /*result*/, const Attrs& /*attrs*/) const override {
-    return [](const Rows& rows) {
+  std::optional<std::vector<int>> axes_along(Types args, const Shape& /*result*/, const Attrs& attrs,
+                                             int /*axis*/) const override {
+    return std::vector{axis_index(attrs.integer("axis"), args[0].shape.rank())};
+  }
+  Kernel kernel(Types /*args*/, const Type& /*result*/, const Attrs& attrs) const override {
+    const std::optional<Piece> piece = Piece::of(attrs);
+    return [first = piece ? piece->first : 0](const Rows& rows) {
       auto* out = reinterpret_cast<std::int64_t*>(rows.out);
-      std::iota(out, out + rows.count, rows.first);
+      std::iota(out, out + rows.count, first + rows.first);
       return rows.count;
     };
   }

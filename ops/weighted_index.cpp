@@ -40,6 +40,11 @@ struct RowSearch : RowsOp {
   int row_rank(Types /*args*/, const Shape& result, const Attrs& /*attrs*/) const override {
     return result.rank();
   }
+  std::optional<std::vector<int>> axes_along(Types args, const Shape& result, const Attrs& /*attrs*/,
+                                             int axis) const override {
+    const int from_end = result.rank() - axis;
+    return std::vector{args[0].shape.rank() - 1 - from_end, args[1].shape.rank() - from_end};
+  }
   bool splits(Types args, const Attrs& attrs, std::size_t arg) const override {
     const Shape rows = arg == 0 ? rows_of(args[0].shape) : args[1].shape;
     return rows.squeezed() == infer(args, attrs).shape.squeezed();

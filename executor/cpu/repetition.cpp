@@ -8,10 +8,11 @@ namespace variate::cpu {
 namespace {
 
 RepetitionServices services_of(const Context& context) {
-  return {.back_end =
-              [&](const Subgraph& graph, std::span<const Shape> shapes) {
-                return std::make_unique<Machine>(graph, shapes, context.target);
-              },
+  return {.back_end = [&](const Subgraph& graph,
+                          std::span<const Shape> shapes) -> std::unique_ptr<variate::Machine> {
+            if (context.target.for_subgraphs) return context.target.for_subgraphs(graph, shapes);
+            return std::make_unique<Machine>(graph, shapes, context.target);
+          },
           .address = [&](ValueId id) { return context.buffers[id].data; },
           .allocate = allocate,
           .copy = [](std::byte* to, Memory, const std::byte* from, Memory,

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "variate/executor/cpu/kernels.h"
-#include "variate/executor/place.h"
+#include "variate/executor/machine.h"
 
 namespace variate::cpu {
 
@@ -11,6 +11,8 @@ struct Target {
 
   const Kernels* kernels;
   int threads;
+  /// Makes the machines of loops, if those are not to be like the one that holds them.
+  BackEnd for_subgraphs;
 };
 
 }  // namespace variate::cpu

@@ -8,7 +8,7 @@
 namespace variate::cpu {
 namespace {
 
-class DrawTask final : public Task {
+class DrawTask : public Task {
  public:
   explicit DrawTask(TaskSite site)
       : Task(std::move(site)),
@@ -21,10 +21,43 @@ class DrawTask final : public Task {
     kernel_(key_, frame.first_row * in.width, frame.rows * in.width, params, in.uniform, frame.slots[in.out]);
   }
 
- private:
+ protected:
   DrawKernel kernel_;
   DrawKey draw_key_;
   math::Key key_{};
+};
+
+/// One rank's piece of a draw. Its elements lie in runs among those of all ranks, and have the noise of
+/// those.
+class DrawPieceTask final : public DrawTask {
+ public:
+  DrawPieceTask(TaskSite site, const Piece& piece) : DrawTask(std::move(site)) {
+    const Shape& shape = site_.node.type.shape;
+    const std::int64_t row = shape.from(piece.axis + 1).size();
+    first_ = piece.first * row;
+    run_ = shape[piece.axis] * row;
+    period_ = piece.whole * row;
+  }
+
+  void run(const Instruction& in, Frame& frame) const override {
+    const std::int64_t start = frame.first_row * in.width, count = frame.rows * in.width;
+    for (std::int64_t done = 0; done < count;) {
+      const std::int64_t at = start + done, length = std::min(count - done, run_ - at % run_);
+      const std::int64_t bytes = done * size_of(site_.node.type.dtype);
+      const auto param = [&](int i) {
+        return i < std::ssize(site_.operands)
+                   ? frame.slots[in.args[i]] + ((in.uniform >> i & 1) != 0 ? 0 : bytes)
+                   : nullptr;
+      };
+      std::byte* const params[] = {param(0), param(1)};
+      kernel_(key_, first_ + at / run_ * period_ + at % run_, length, params, in.uniform,
+              frame.slots[in.out] + bytes);
+      done += length;
+    }
+  }
+
+ private:
+  std::int64_t first_, run_, period_;
 };
 
 class CheckTask final : public Task {
@@ -109,7 +142,10 @@ bool SizeWatch::sees_change(const Sizes& sizes) {
 
 std::unique_ptr<Task> make_task(TaskSite site) {
   switch (site.node.op.kind) {
-    case Kind::draw: return std::make_unique<DrawTask>(std::move(site));
+    case Kind::draw:
+      if (const std::optional<Piece> piece = Piece::of(site.node.attrs))
+        return std::make_unique<DrawPieceTask>(std::move(site), *piece);
+      return std::make_unique<DrawTask>(std::move(site));
     case Kind::check: return std::make_unique<CheckTask>(std::move(site));
     case Kind::rows: return std::make_unique<RowsTask>(std::move(site));
     default: return make_strided_task(std::move(site));

@@ -23,7 +23,7 @@ TEST_CASE("a column may say what a cell with no value stands for") {
                                             {{"a", DType::int32, -1}, {"b", DType::float32, INFINITY}});
   CHECK(table[0].value.to_vector<double>() == Numbers{1, -1, 3});
   CHECK(table[1].value.to_vector<double>() == Numbers{INFINITY, INFINITY, 4});
-  CHECK(io::parse_csv_matrix("1,\n,4\n", DType::float64, 0).to_vector<double>() == Numbers{1, 0, 0, 4});
+  CHECK(io::parse_csv_matrix("1,\n,4\n", {"", DType::float64, 0}).to_vector<double>() == Numbers{1, 0, 0, 4});
   for (const char* text : {"x\n\n1\n\n\n2\n\n", "x\r\n\r\n1\r\n\"\"\r\n\r\n2\r\n"}) {
     const Tensor alone = io::parse_csv_columns(text, {{"x", DType::float64, 7}})[0].value;
     CHECK(alone.to_vector<double>() == Numbers{7, 1, 7, 7, 2});
@@ -126,14 +126,13 @@ TEST_CASE("a table without a known header is a matrix") {
   const Tensor expected(std::vector{1.5, 2.0, 3.0, 4.0}, {2, 2});
   for (const char* text :
        {"1.5,2\n3,4\n", "a,b\n1.5,2\n3,4\n", "Title\n\na;b\n1,5;2\n3;4\n", "# 2 rows\n1.5\t2\n3\t4"}) {
-    CHECK(same_bits(io::parse_csv_matrix(text, DType::float64), expected));
+    CHECK(same_bits(io::parse_csv_matrix(text, {}), expected));
   }
   const Cases refused{{",a\n0,1.5\n1,2.5\n", "may hold row labels"},
                       {"NA\n1\n", "line 1, column 1: 'NA' is not a number"},
                       {"a,1\n2,3\n", "line 1, column 1: 'a' is not a number"},
                       {"a,b\n", "there are no numbers"}};
-  for (const auto& each : refused)
-    check_refused([&] { io::parse_csv_matrix(each.first, DType::float64); }, each.second);
+  for (const auto& each : refused) check_refused([&] { io::parse_csv_matrix(each.first, {}); }, each.second);
 }
 
 }  // namespace

@@ -66,7 +66,8 @@ std::string step_text(const StepProfile& step, std::size_t number, double total_
 std::string run(const Options& options) {
   Job job(options);
   const bool to_files = !options.out_dir.empty();
-  const std::vector<std::string> paths = to_files ? output_paths(job.program, options.out_dir) : io::Names();
+  std::vector<std::string> paths;
+  on_all_ranks(options, [&] { paths = to_files ? output_paths(job.program, options.out_dir) : io::Names(); });
   const std::vector<Tensor> values = run_steps(job, options);
   if (to_files) {
     for (std::size_t i = 0; i < values.size(); ++i) save_tensor(paths[i], values[i]);

@@ -16,7 +16,13 @@
 namespace variate::cli {
 namespace {
 
-Executor executor_for(const Options& options) {
+Executor executor_for(const Options& options, const std::vector<Program::Named>& sharded) {
+  if (options.ranks) {
+    if (options.device == "cuda") fail("--shard runs on the CPU, and cannot go with --device cuda");
+    Sharding sharding{options.ranks, {}};
+    for (const Program::Named& each : sharded) sharding.values.push_back(each.value);
+    return at_place("--shard", [&] { return Executor(sharding, options.place, options.seed); });
+  }
   if (options.device == "cuda") return Executor(CUDAPlace{}, options.seed);
   return Executor(options.place, options.seed);
 }
@@ -28,14 +34,14 @@ bool is_file_name(const std::string& value) {
          std::all_of(extension.begin() + 1, extension.end(), [](unsigned char c) { return std::isalpha(c); });
 }
 
-Feed feed_from_text(const Program::Input& input, const std::string& value) {
-  if (is_file_name(value)) return load_feed(value, input);
+Feed feed_from_text(const Program::Input& input, const std::string& value, const Share& share) {
+  if (is_file_name(value)) return load_feed(value, input, share);
   if (const std::optional<double> number = io::named_number(value)) {
     return {input.name, Tensor(*number).to(input.value.dtype())};
   }
   const io::Json json = at_place(io::excerpt(value) + " has no file's extension, so it is read as JSON",
                                  [&] { return io::parse_json(value); });
-  return {input.name, io::tensor_from_json(json).to(input.value.dtype())};
+  return {input.name, share.of(io::tensor_from_json(json).to(input.value.dtype()))};
 }
 
 /// A table holds data, so a column that happens to have a parameter's name does not set it.
@@ -55,6 +61,8 @@ Feeds feeds_for(const Options& options, const Program& program) {
     unfed.push_back({{parameter.name, parameter.value}});
   const std::vector<Program::Input> all = unfed;
   const io::Names names = io::names_of(all);
+  Shares shares;
+  for (const std::string& name : options.shard) shares[name] = {options.ranks->rank(), options.ranks->size()};
   for (const std::string& assignment : options.feeds) {
     const std::string name = assignment.substr(0, assignment.find('='));
     const auto fed = std::ranges::find(all, name, &Program::Input::name);
@@ -62,12 +70,13 @@ Feeds feeds_for(const Options& options, const Program& program) {
     if (std::erase_if(unfed, [&](const Program::Input& input) { return input.name == name; }) == 0) {
       fail("feed '{}' is given twice", name);
     }
-    at_place(fmt::format("feed '{}'", name),
-             [&] { feeds.push_back(feed_from_text(*fed, assignment.substr(name.size() + 1))); });
+    at_place(fmt::format("feed '{}'", name), [&] {
+      feeds.push_back(feed_from_text(*fed, assignment.substr(name.size() + 1), shares[name]));
+    });
   }
   std::map<std::string, std::string> sources;
   for (const std::string& path : options.feed_files) {
-    for (Feed& feed : load_feeds(path, fillable_from(path, unfed, program))) {
+    for (Feed& feed : load_feeds(path, fillable_from(path, unfed, program), shares)) {
       const auto [source, is_first] = sources.emplace(feed.name, path);
       if (!is_first) fail("feed '{}' is in both {} and {}", feed.name, source->second, path);
       feeds.push_back(std::move(feed));
@@ -105,16 +114,23 @@ Feeds with_parameters_set(const Feeds& feeds, const Program& program) {
 
 }  // namespace
 
-Job::Job(const Options& options)
-    : executor(executor_for(options)), program(load_program(options.program, options.fetches)) {
+void on_all_ranks(const Options& options, const std::function<void()>& work) {
+  options.ranks ? options.ranks->together(work) : work();
+}
+
+Job::Job(const Options& options) {
+  std::vector<Program::Named> sharded;
+  for (const std::string& name : options.shard) sharded.push_back({name, {}});
+  on_all_ranks(options, [&] { program = load_program(options.program, options.fetches, sharded); });
+  executor = executor_for(options, sharded);
   for (const Program::Named& output : program.outputs()) fetches.push_back(output.value);
   if (fetches.empty() && program.updates().empty())
     fail("{}: the program has no outputs; list some, or use --fetch", options.program);
   if (options.seed) program.set_seed(options.seed);
-  start_parameters(program, executor, options);
+  on_all_ranks(options, [&] { start_parameters(program, executor, options); });
   // The Executor has the seed now, so that a checkpoint keeps it.
   program.set_seed({});
-  feeds = with_parameters_set(feeds_for(options, program), program);
+  on_all_ranks(options, [&] { feeds = with_parameters_set(feeds_for(options, program), program); });
 }
 
 }  // namespace variate::cli

@@ -19,6 +19,9 @@ struct Options {
   std::optional<std::uint64_t> seed;
   std::string device = "cpu";
   CPUPlace place;
+  std::vector<std::string> shard;
+  /// Set if there is something to shard.
+  std::shared_ptr<Communicator> ranks;
 
   std::string load;
 
@@ -29,6 +32,9 @@ struct Options {
   bool json = false;
   double level = 0.95;
 };
+
+/// Runs `work`. If it fails on any rank, it does on all.
+void on_all_ranks(const Options& options, const std::function<void()>& work);
 
 /// A program with its feeds, ready to run: the Scope holds its parameters.
 struct Job {

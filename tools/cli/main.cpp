@@ -10,6 +10,7 @@
 
 #include "commands.h"
 #include "import.h"
+#include "ranks.h"
 #include "variate/core/error.h"
 
 namespace variate::cli {
@@ -67,6 +68,15 @@ CLI::App* add_command(CLI::App& app, const char* name, const char* description, 
   return command;
 }
 
+void add_shard(CLI::App* command, Options& options) {
+  command
+      ->add_option("--shard", options.shard,
+                   "Under mpirun, splits these feeds or draws along their first axis")
+      ->type_name("NAME,...")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+}
+
 void add_training(CLI::App* command, Options& options) {
   command
       ->add_option_function<std::string>(
@@ -118,18 +128,21 @@ bool print(const std::string& text) {
   return std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0;
 }
 
-int execute(std::string (*command)(const Options&), const Options& options) {
+int execute(std::string (*command)(const Options&), Options options) {
+  bool speaks = true;
   try {
+    if (!options.shard.empty()) speaks = join_ranks(options);
     // Without this, TBB starts no more threads than there are cores.
     std::optional<tbb::global_control> threads;
     if (options.place.threads > 0)
       threads.emplace(tbb::global_control::max_allowed_parallelism, options.place.threads);
-    return print(command(options)) ? 0 : report("cannot write to standard output");
+    const std::string text = command(options);
+    return !speaks || print(text) ? 0 : report("cannot write to standard output");
   } catch (const Unfinished& error) {
-    print(error.results);
-    return report(error.what());
+    if (speaks) print(error.results);
+    return speaks ? report(error.what()) : bad_input;
   } catch (const Error& error) {
-    return report(error.what());
+    return speaks ? report(error.what()) : bad_input;
   } catch (const std::bad_alloc&) {
     return report("out of memory");
   }
@@ -154,9 +167,10 @@ int dispatch(int argc, char** argv) {
   CLI::App* timing = add_command(app, "bench", "Time whole runs", options);
   add_seconds(timing, options);
   timing->add_flag("--json", options.json, "Print the times as JSON");
-  add_seconds(
-      add_command(app, "explain", "Show the fused loops, what each holds and its share of the time", options),
-      options);
+  CLI::App* explaining =
+      add_command(app, "explain", "Show the fused loops, what each holds and its share of the time", options);
+  add_seconds(explaining, options);
+  for (CLI::App* command : {running, fitting, explaining}) add_shard(command, options);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -86,14 +86,15 @@ void check_destinations(const Job& job, const Options& options) {
 }
 
 std::vector<Tensor> run_steps(Job& job, const Options& options) {
-  check_destinations(job, options);
+  on_all_ranks(options, [&] { check_destinations(job, options); });
   const Program program = options.steps == 0 ? job.program.clone(true) : job.program;
   Function step =
       at_place(options.program, [&] { return job.executor.compile(program, job.feeds, job.fetches); });
   // With no steps to take, the outputs are computed once, and the generator stays where it is.
   if (options.steps == 0 && step.try_run(job.executor.generator()) != Status::ok)
     fail("{}: {}", options.program, step.error());
-  if (!options.save.empty() || !options.save_model.empty()) defer_interruption();
+  // Ranks would stop at different steps.
+  if (!options.ranks && (!options.save.empty() || !options.save_model.empty())) defer_interruption();
 
   std::int64_t done = 0;
   const std::function<std::string()> remark = [&] { return remark_on(program, step); };
