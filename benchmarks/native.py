@@ -67,8 +67,8 @@ def chain_model(nodes: int) -> Cell:
     return cell.giving_gradient(total, *cell.feeds)
 
 
-def first_result(bench: Bench, stage: str) -> Result:
-    arguments = bench.arguments(chain_model(200))
+def first_result(bench: Bench, stage: str, nodes: int) -> Result:
+    arguments = bench.arguments(chain_model(nodes))
     seconds = statistics.median(native(bench, "first", *arguments)[stage] for _ in range(9))
     return {"value": 1e3 * seconds, "unit": "ms", "arguments": arguments}
 
@@ -123,7 +123,7 @@ def jobs(bench: Bench) -> Iterator[Job]:
             name = f"draws/{family}/{'_'.join(f'{x:g}' for x in parameters)}/{dtype}"
             yield name, functools.partial(draws, bench, name, dtype, family, *parameters)
     cases: dict[Any, list[tuple[Any, ...]]] = {
-        first_result: [("load",), ("run",)],
+        first_result: [(stage, nodes) for nodes in (32, 200) for stage in ("load", "run")],
         changing_batch: [(name, n) for name in ("lognormal_nll", "logistic") for n in (100, 1000, 100_000)],
         two_threads: [("censored", 10**6), ("gamma_rsample", 200_000), ("beta_kl", 200_000), ("mixture", 200_000)],
         peak_memory: [("censored", 10**7), ("lognormal_stats", 4 * 10**6), ("mixture", 10**7), ("logistic", 10**6)],
