@@ -32,6 +32,7 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="benchmarks/run", description=__doc__)
     add = parser.add_argument
     add("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)}; report rewrites the page; rank lists the gaps")
+    parser.epilog = "For a GPU: benchmarks/run gpu --help"
     add("--only", default="", metavar="REGEX", help="the cells whose names match")
     add("--sample", type=int, metavar="N", help="N cells, by --seed, of each family or kind of layout")
     add("--seed", type=int, default=0, help="of the feeds and the sample")

@@ -76,7 +76,7 @@ class LanewiseWriter {
                takes_neighbours_ ? "threadIdx.x * 4" : "threadIdx.x", at_once_ * block_threads);
     block_.add("{}#pragma unroll\nfor (int u = 0; u < {}; ++u) {{", loads_, at_once_);
     block_.add("const Index i = {};\nif (i >= range.end) break;\n{}}}\n}}",
-               takes_neighbours_ ? "base / 4 * 4 + u" : "base + u * block_threads", body_);
+               takes_neighbours_ ? "base + u" : "base + u * block_threads", body_);
   }
 
  private:
@@ -142,6 +142,11 @@ class LanewiseWriter {
     const char* type = type_name(node.type.dtype);
     const std::string key = block_.declare("unsigned long long", fmt::format("key{}", member.value),
                                            block_.table.add(DrawKey(node.attrs)));
+    if (takes_neighbours_ && member.is_local.empty()) {
+      loads_ += fmt::format("const Drawn<{}, {}> x{}({{{}}}, base);\n", struct_of(node.op), type,
+                            member.value, key);
+      return fmt::format("x{}[u]", member.value);
+    }
     std::string params = "nullptr";
     if (!member.is_local.empty()) {
       const std::string list = elements(member);

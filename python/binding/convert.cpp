@@ -2,7 +2,9 @@
 
 #include <nanobind/stl/string.h>
 
+#include "python/binding/dlpack.h"
 #include "python/binding/eager.h"
+#include "python/binding/gpu.h"
 #include "variate/core/fail.h"
 #include "variate/core/primitives.h"
 #include "variate/distributions/formula.h"
@@ -17,10 +19,6 @@ constexpr std::array dtypes{DType::float32, DType::float64, DType::int32, DType:
 nb::handle numpy() {
   static const nb::handle module = nb::module_::import_("numpy").release();
   return module;
-}
-
-nb::dlpack::dtype dlpack_dtype(DType dtype) {
-  return with_type(dtype, []<class T>(T) { return nb::dtype<T>(); });
 }
 
 bool is_tensor(nb::handle value) {
@@ -49,10 +47,9 @@ Tensor view_of(nb::handle value, Array& array) {
     return Tensor(whole);
   const bool is_array = !is_sequence(value) && nb::try_cast(value, array);
   if (is_array || nb::try_cast(numpy().attr("array")(value, "order"_a = "C"), array)) {
-    for (const DType dtype : dtypes) {
-      if (array.dtype() != dlpack_dtype(dtype)) continue;
+    if (const std::optional<DType> dtype = from_dlpack(array.dtype())) {
       const Shape shape(std::span(array.shape_ptr(), array.ndim()));
-      return with_type(dtype,
+      return with_type(*dtype,
                        [&]<class T>(T) { return Tensor::view(static_cast<const T*>(array.data()), shape); });
     }
   }
@@ -181,8 +178,11 @@ BorrowedFeeds::BorrowedFeeds(const nb::dict& values) {
   arrays_.reserve(values.size());
   for (const auto entry : values) {
     const auto name = nb::cast<std::string>(entry.first);
-    const auto view = [&] { return view_of(entry.second, arrays_.emplace_back()); };
-    feeds_.emplace_back(name, converting("feed '" + name + "'", view));
+    const auto feed = [&] {
+      if (const std::optional<DeviceTensor> on_device = on_gpu(entry.second)) return Feed(name, *on_device);
+      return Feed(name, view_of(entry.second, arrays_.emplace_back()));
+    };
+    feeds_.push_back(converting("feed '" + name + "'", feed));
     feeds_.back().is_literal = is_literal(entry.second);
   }
 }

@@ -13,16 +13,22 @@ namespace variate::python {
 namespace {
 
 nb::list run(Executor& executor, const Program& program, const nb::dict& feed, const Exprs& fetches,
-             const Scope& scope, std::optional<Generator> generator) {
+             const Scope& scope, std::optional<Generator> generator, bool on_device) {
   const BorrowedFeeds borrowed(feed);
   std::vector<Tensor> outputs;
+  std::vector<DeviceTensor> device_outputs;
   {
     const ScopeGuard guard(scope);
     const nb::gil_scoped_release unlocked;
-    outputs = executor.run(program, borrowed.feeds(), fetches, generator);
+    if (on_device) {
+      device_outputs = executor.run_on_device(program, borrowed.feeds(), fetches, generator);
+    } else {
+      outputs = executor.run(program, borrowed.feeds(), fetches, generator);
+    }
   }
   nb::list arrays;
   for (Tensor& output : outputs) arrays.append(to_numpy(std::move(output)));
+  for (DeviceTensor& output : device_outputs) arrays.append(std::move(output));
   return arrays;
 }
 
@@ -57,7 +63,7 @@ void bind_executor(nb::module_& module) {
       .def(nb::init<const CPUPlace&, std::optional<std::uint64_t>>(), "place"_a, "seed"_a.none())
       .def(nb::init<const CUDAPlace&, std::optional<std::uint64_t>>(), "place"_a, "seed"_a.none())
       .def_prop_rw("generator", &Executor::generator, &Executor::set_generator)
-      .def("run", &run, "program"_a, "feed"_a, "fetches"_a, "scope"_a, "generator"_a.none());
+      .def("run", &run, "program"_a, "feed"_a, "fetches"_a, "scope"_a, "generator"_a.none(), "on_device"_a);
 }
 
 }  // namespace variate::python

@@ -1,3 +1,4 @@
+#include "python/binding/gpu.h"
 #include "python/binding/topics.h"
 #include "variate/core/error.h"
 
@@ -35,6 +36,7 @@ NB_MODULE(_core, module) {
   bind_distributions(module);
   bind_programs(module);
   bind_executor(module);
+  bind_gpu(module);
   bind_control(module);
   bind_training(module);
   bind_files(module);

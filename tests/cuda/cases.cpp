@@ -60,6 +60,8 @@ Case every_lanewise_op(DType dtype) {
                                          : each.input({600}, dtype, 0, 2));
   }
   add_ops(each, inputs, op::List<op::Basic, op::Functions, op::Draws>{});
+  // In a loop of their own, plain draws are made four at a time.
+  if (is_float(dtype)) each.fetch({random_normal({1001, 3}, dtype) + random_uniform({1001, 3}, dtype)});
   return each;
 }
 

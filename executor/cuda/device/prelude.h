@@ -4,7 +4,7 @@
 // clang-format off
 #include "variate/executor/cuda/device/platform.h"
 // clang-format on
+#include "variate/executor/cuda/device/draws.h"
 #include "variate/executor/cuda/device/rows.h"
 #include "variate/executor/cuda/device/scatter.h"
-#include "variate/ops/draw_ops.h"
 #include "variate/ops/lanewise.h"

@@ -1,5 +1,6 @@
 """Static mode: build a Program once, then run it with an Executor."""
 
+from variate._core import DeviceArray
 from variate._parameter import create_parameter
 from variate._tensor import Tensor
 from variate.static import nn
@@ -26,7 +27,8 @@ from variate.static.program import (
 Variable = Tensor
 
 __all__ = [
-    "Executor", "Program", "Scope", "Variable", "append_backward", "create_parameter", "data", "data_size",
-    "default_main_program", "default_startup_program", "global_scope", "gradients", "load", "load_inference_model",
-    "load_program", "nn", "program_guard", "save", "save_inference_model", "save_program", "scope_guard",
+    "DeviceArray", "Executor", "Program", "Scope", "Variable", "append_backward", "create_parameter", "data",
+    "data_size", "default_main_program", "default_startup_program", "global_scope", "gradients", "load",
+    "load_inference_model", "load_program", "nn", "program_guard", "save", "save_inference_model", "save_program",
+    "scope_guard",
 ]  # fmt: skip

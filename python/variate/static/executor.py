@@ -104,18 +104,19 @@ class Executor:
     def run(
         self,
         program: Program | None = None,
-        feed: Mapping[str, TensorLike] | None = None,
+        feed: Mapping[str, TensorLike | _core.DeviceArray] | None = None,
         fetch_list: Tensor | str | Sequence[Any] | None = None,
         *,
         scope: Scope | None = None,
         return_numpy: bool = True,
         use_program_cache: bool = False,
         generator: _core.Generator | None = None,
+        on_device: bool = False,
     ) -> list[Any]:
         """Computes the fetches, which are tensors or names, and makes the program's updates.
 
         Dense arrays are read where they lie, and other threads run meanwhile. Each run draws afresh, unless
-        `generator` says which run's noise to repeat.
+        `generator` says which run's noise to repeat. With `on_device`, the results stay on the GPU as DeviceArrays.
         """
         program = default_main_program() if program is None else program
         if program._executor is not self:
@@ -125,7 +126,7 @@ class Executor:
         feeds = feed if isinstance(feed, dict) else dict(feed or {})
         values = (scope or _open.scope)._native
         try:
-            arrays = self._seeded().run(program._native, feeds, fetches, values, generator)
+            arrays = self._seeded().run(program._native, feeds, fetches, values, generator, on_device)
         except _core.Error:
             # Looking for these only now keeps the usual call cheap.
             unknown = feeds.keys() - program._native.inputs().keys() - program._native.parameters().keys()
@@ -133,8 +134,8 @@ class Executor:
                 raise
             warnings.warn(f"the program has no input {', '.join(sorted(unknown))}; its feed is ignored", stacklevel=2)
             feeds = {name: value for name, value in feeds.items() if name not in unknown}
-            arrays = self._native.run(program._native, feeds, fetches, values, generator)
-        return arrays if return_numpy else [Tensor(array) for array in arrays]
+            arrays = self._native.run(program._native, feeds, fetches, values, generator, on_device)
+        return arrays if return_numpy or on_device else [Tensor(array) for array in arrays]
 
     def close(self) -> None:
         pass
