@@ -64,6 +64,7 @@ using Handle = void*;
   F(multiply_float64, cublasDgemmStridedBatched_64, VARIATE_GEMM_PARAMETERS(double))
 // clang-format on
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares the member
 #define VARIATE_DECLARE(member, symbol, ...) int (*member)(__VA_ARGS__);
 struct Driver {
   VARIATE_DRIVER_FUNCTIONS(VARIATE_DECLARE)
