@@ -23,8 +23,10 @@ __all__ = ["Fit", "LogDensity", "fit"]
 
 def _model(program: Program, value: Tensor | str, feed: Data | None) -> tuple[Any, Tensor, dict[str, Any]]:
     if isinstance(feed, str | os.PathLike):
-        feed = _core.load_feeds(os.fspath(feed), program._native)
-    return program._native, program._vars([value])[0], dict(feed or {})
+        feeds = _core.load_feeds(os.fspath(feed), program._native)
+    else:
+        feeds = dict(feed or {})
+    return program._native, program._vars([value])[0], feeds
 
 
 @dataclass(frozen=True, eq=False)
