@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 namespace variate::cuda {
 
@@ -54,7 +55,7 @@ using Handle = void*;
 
 #define VARIATE_GEMM_PARAMETERS(T) \
   Handle, int, int, std::int64_t, std::int64_t, std::int64_t, const T*, const T*, std::int64_t, long long, \
-  const T*, std::int64_t, long long, const T*, T*, std::int64_t, long long, std::int64_t
+  const T*, std::int64_t, long long, const T*, std::add_pointer_t<T>, std::int64_t, long long, std::int64_t
 #define VARIATE_CUBLAS_FUNCTIONS(F) \
   F(create, cublasCreate_v2, Handle*) \
   F(destroy, cublasDestroy_v2, Handle) \
@@ -64,7 +65,6 @@ using Handle = void*;
   F(multiply_float64, cublasDgemmStridedBatched_64, VARIATE_GEMM_PARAMETERS(double))
 // clang-format on
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares the member
 #define VARIATE_DECLARE(member, symbol, ...) int (*member)(__VA_ARGS__);
 struct Driver {
   VARIATE_DRIVER_FUNCTIONS(VARIATE_DECLARE)

@@ -67,9 +67,9 @@ TEST_CASE_FIXTURE(Squares, "feeds and results stay on a GPU") {
   CHECK(profile.steps[0].rows == Shape{1000});
 
   std::vector<double> totals(3);
-  std::vector<std::thread> threads;
+  std::vector<std::thread> threads(totals.size());
   for (int i = 0; i < 3; ++i) {
-    threads.emplace_back([&, i] {
+    threads[i] = std::thread([&, i] {
       totals[i] = executor.run(program, {{"x", values}, {"scale", i}}, fetches)[0].item<double>();
     });
   }
