@@ -161,7 +161,7 @@ class Replayer {
       return is_fixed_draw(node) ? node->op.apply(std::move(args), unseeded(node))
                                  : with_args(node, std::move(args));
     };
-    const CachedProgram made{program, rewrite(roots, rule, std::move(inputs))};
+    const CachedProgram made{program, rewrite(roots, rule, inputs)};
     if (programs.size() == max_count) programs.clear();
     return programs[key.bytes()] = std::make_shared<const CachedProgram>(made);
   }
