@@ -125,7 +125,7 @@ TEST_CASE_FIXTURE(Sharded, "loops run on each rank's paths, and may reduce over 
                                 {0, start, 0.0});
   const Expr total = sum(square(last[2]));
   const Expr branch = cond(
-      total > 0, [&] { return sum(start * total); }, [&] { return total; });
+      total > 0, [&] { return sum(start * total); }, [&] { return total + 1; });
   check_equal(joined({last[1], total, branch}, gradients(total, {pull, start})));
 }
 
