@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <map>
+
 #include "variate/core/fail.h"
 #include "variate/core/graph.h"
 #include "variate/core/primitives.h"
@@ -12,12 +14,6 @@ namespace {
 
 /// Escapes what a terminal would act on.
 std::string quoted(std::string_view text) { return fmt::format("{:?}", text); }
-
-/// A name stands bare if it needs no escape, and cannot be taken for a node's.
-std::string shown(std::string_view name) {
-  const std::string escaped = quoted(name);
-  return escaped.size() == name.size() + 2 && !name.starts_with('%') ? std::string(name) : escaped;
-}
 
 std::string type_text(const Type& type) { return fmt::format("{}{}", type.dtype, type.shape); }
 
@@ -37,6 +33,41 @@ const Tensor* single_number(const Expr& value) {
   return constant_value(value->op.name().starts_with("to_float") ? value->args[0] : value);
 }
 
+/// Numbers subgraphs as it meets them.
+struct AttrWriter {
+  std::string operator()(const Attrs::Entry& attr) {
+    const auto write = [&]<class T>(const T& value) -> std::string {
+      if constexpr (std::is_same_v<T, std::string>) {
+        return quoted(value);
+      } else if constexpr (std::is_same_v<T, Tensor>) {
+        return numbers_text(value);
+      } else if constexpr (std::is_same_v<T, std::shared_ptr<const Subgraph>>) {
+        const auto [found, is_new] = numbers.emplace(value.get(), subgraphs.size());
+        if (is_new) subgraphs.push_back(value.get());
+        return fmt::format("@{}", found->second);
+      } else {
+        return fmt::format("{}", value);
+      }
+    };
+    return attr.first + "=" + std::visit(write, attr.second);
+  }
+
+  std::vector<const Subgraph*> subgraphs;
+  std::unordered_map<const Subgraph*, std::size_t> numbers;
+};
+
+std::string types_text(const Expr& value) {
+  std::vector<std::string> types;
+  for (const Type& type : value->results) types.push_back(type_text(type));
+  return types.empty() ? type_text(value.type()) : fmt::to_string(fmt::join(types, ", "));
+}
+
+Exprs roots_of(const Program& program, Exprs fetches) {
+  for (const Program::Named& output : program.outputs()) fetches.push_back(output.value);
+  for (const Program::Named& update : program.updates()) fetches.push_back(update.value);
+  return fetches;
+}
+
 class Listing {
  public:
   std::string write(const Program& program, const Exprs& fetches) {
@@ -49,17 +80,14 @@ class Listing {
            parameter.constraint == "real" ? "" : ", " + parameter.constraint,
            parameter.trainable ? "" : ", not trainable");
     }
-    Exprs roots = fetches;
-    for (const Program::Named& output : program.outputs()) roots.push_back(output.value);
-    for (const Program::Named& update : program.updates()) roots.push_back(update.value);
-    write_nodes(roots);
+    write_nodes(roots_of(program, fetches));
     for (const Program::Named& update : program.updates())
       line("update {} = {}", shown(update.name), name_of(update.value));
     for (const Program::Named& output : program.outputs())
       line("output {} = {}", shown(output.name), name_of(output.value));
     for (const Expr& fetch : fetches) line("fetch {}", name_of(fetch));
     // Writing one may add others.
-    for (std::size_t i = 0; i < subgraphs_.size(); ++i) write_subgraph(i);
+    for (std::size_t i = 0; i < attr_text_.subgraphs.size(); ++i) write_subgraph(i);
     return std::move(text_);
   }
 
@@ -96,33 +124,12 @@ class Listing {
 
   void write_node(const Expr& value) {
     std::string call = names_of(value->args);
-    for (const Attrs::Entry& attr : value->attrs)
-      call += fmt::format("{}{}={}", call.empty() ? "" : ", ", attr.first, attr_text(attr.second));
-    std::vector<std::string> types;
-    for (const Type& type : value->results) types.push_back(type_text(type));
-    if (types.empty()) types.push_back(type_text(value.type()));
-    line("{} = {}({}) : {}", number(value), value->op.name(), call, fmt::join(types, ", "));
-  }
-
-  std::string attr_text(const Attr& attr) {
-    const auto write = [&]<class T>(const T& value) -> std::string {
-      if constexpr (std::is_same_v<T, std::string>) {
-        return quoted(value);
-      } else if constexpr (std::is_same_v<T, Tensor>) {
-        return numbers_text(value);
-      } else if constexpr (std::is_same_v<T, std::shared_ptr<const Subgraph>>) {
-        const auto [found, is_new] = subgraph_numbers_.emplace(value.get(), subgraphs_.size());
-        if (is_new) subgraphs_.push_back(value.get());
-        return fmt::format("@{}", found->second);
-      } else {
-        return fmt::format("{}", value);
-      }
-    };
-    return std::visit(write, attr);
+    for (const Attrs::Entry& attr : value->attrs) call += (call.empty() ? "" : ", ") + attr_text_(attr);
+    line("{} = {}({}) : {}", number(value), value->op.name(), call, types_text(value));
   }
 
   void write_subgraph(std::size_t index) {
-    const Subgraph& subgraph = *subgraphs_[index];
+    const Subgraph& subgraph = *attr_text_.subgraphs[index];
     names_.clear();
     std::vector<std::string> params;
     for (const Expr& param : subgraph.params)
@@ -136,11 +143,93 @@ class Listing {
   std::string text_, margin_;
   NodeMap<std::string> names_;
   std::int64_t count_ = 0;
-  std::vector<const Subgraph*> subgraphs_;
-  std::unordered_map<const Subgraph*, std::size_t> subgraph_numbers_;
+  AttrWriter attr_text_;
+};
+
+/// Graphviz acts on backslashes and on HTML's entities, and refuses a very long string.
+std::string dot_label(const std::vector<std::string>& lines) {
+  constexpr std::size_t longest = 2000;
+  std::string label;
+  for (const std::string& line : lines) {
+    if (!label.empty()) label += "\\n";
+    for (const char c : line) {
+      const bool continues_letter = (c & 0xC0) == 0x80;
+      if (label.size() > longest && !continues_letter) return fmt::format("label=\"{}...\"", label);
+      if (c == '"' || c == '\\') label += '\\';
+      label += c;
+      if (c == '&') label += "amp;";
+    }
+  }
+  return fmt::format("label=\"{}\"", label);
+}
+
+class Drawing {
+ public:
+  std::string write(const Program& program, const Exprs& fetches) {
+    for (const Expr& value : topological_order(roots_of(program, fetches), single_number)) {
+      if (single_number(value) == nullptr) write_node(value);
+    }
+    for (const Program::Named& output : program.outputs())
+      write_end("output " + shown(output.name), output.value);
+    for (const Program::Named& update : program.updates())
+      write_end("update " + shown(update.name), update.value);
+    for (const Expr& fetch : fetches) write_end("fetch", fetch);
+
+    std::string text = "digraph program {\n  node [shape=box];\n";
+    int count = 0;
+    for (const auto& [origin, nodes] : frames_) {
+      text += origin.empty() ? nodes
+                             : fmt::format("  subgraph cluster{} {{\n  {};\n{}  }}\n", count++,
+                                           dot_label({shown(origin)}), nodes);
+    }
+    return text + edges_ + "}\n";
+  }
+
+ private:
+  void write_node(const Expr& value) {
+    if (value->op.kind == Kind::input) {
+      ids_[value.node()] =
+          add("", {shown(value->attrs.text("name")), types_text(value)}, ", shape=ellipse", {});
+      return;
+    }
+    std::vector<std::string> args;
+    for (const Expr& arg : value->args)
+      args.push_back(single_number(arg) != nullptr ? numbers_text(*single_number(arg)) : "_");
+    for (const Attrs::Entry& attr : value->attrs) args.push_back(attr_text_(attr));
+    const std::string call = fmt::format("{}({})", value->op.name(), fmt::join(args, ", "));
+    ids_[value.node()] = add(origin_of(*value.node()), {call, types_text(value)}, "", value->args);
+  }
+
+  void write_end(std::string text, const Expr& value) {
+    if (const Tensor* number = single_number(value)) text += " = " + numbers_text(*number);
+    add("", {text}, ", style=bold", {value});
+  }
+
+  int add(std::string_view origin, const std::vector<std::string>& lines, std::string_view style,
+          const Exprs& args) {
+    frames_[origin] += fmt::format("  n{} [{}{}];\n", count_, dot_label(lines), style);
+    for (const Expr& arg : args) {
+      if (single_number(arg) == nullptr)
+        edges_ += fmt::format("  n{} -> n{};\n", ids_.at(arg.node()), count_);
+    }
+    return count_++;
+  }
+
+  std::map<std::string_view, std::string> frames_;
+  std::string edges_;
+  NodeMap<int> ids_;
+  int count_ = 0;
+  AttrWriter attr_text_;
 };
 
 }  // namespace
+
+std::string shown(std::string_view name) {
+  const std::string escaped = quoted(name);
+  return escaped.size() == name.size() + 2 && !name.starts_with('%') ? std::string(name) : escaped;
+}
+
+std::string to_dot(const Program& program, const Exprs& fetches) { return Drawing().write(program, fetches); }
 
 std::string to_string(const Program& program, const Exprs& fetches) {
   return Listing().write(program, fetches);

@@ -3,7 +3,10 @@
 #include <sys/mman.h>
 #include <tbb/scalable_allocator.h>
 
+#include <atomic>
+
 #include "variate/core/fail.h"
+#include "variate/core/memory_limit.h"
 
 namespace variate {
 
@@ -14,12 +17,20 @@ std::shared_ptr<std::byte[]> allocate(std::int64_t bytes) {
     const auto words = std::make_shared_for_overwrite<std::int64_t[]>(bytes / 8 + 1);
     return {words, reinterpret_cast<std::byte*>(words.get())};
   }
+  // Blocks that fit one by one may not fit together.
+  static std::atomic<std::int64_t> held = 0;
+  const std::int64_t counted = bytes < huge_page ? 0 : bytes;
+  if (counted > 0) expect_memory(static_cast<double>(bytes + held), "the tensors");
   // TBB keeps freed blocks, where malloc returns them to the kernel and a loop of runs pays page faults.
   void* memory = scalable_aligned_malloc(bytes, bytes < huge_page ? cache_line : huge_page);
   if (memory == nullptr) fail("cannot allocate {} bytes of memory", bytes);
   // Streaming through small pages spends much of its time on address translation.
   if (bytes >= huge_page) madvise(memory, bytes, MADV_HUGEPAGE);
-  return {static_cast<std::byte*>(memory), scalable_aligned_free};
+  if (counted > 0) held += counted;
+  return {static_cast<std::byte*>(memory), [counted](std::byte* block) {
+            if (counted > 0) held -= counted;
+            scalable_aligned_free(block);
+          }};
 }
 
 }  // namespace variate

@@ -85,6 +85,19 @@ void assign(void* member, Slot kind, const Argument& argument) {
   }
 }
 
+/// A key has a pair of parentheses for each distribution or transform in it. Methods recurse through them
+/// all.
+void check_nesting(std::string_view key) {
+  constexpr int deepest = 32, most_parts = 10'000;
+  int depth = 0, parts = 0;
+  for (const char c : key) {
+    if (c == ')') --depth;
+    if (c != '(') continue;
+    if (++depth > deepest) fail("distributions and transforms nest more than {} deep", deepest);
+    if (++parts > most_parts) fail("it is made of more than {} distributions and transforms", most_parts);
+  }
+}
+
 }  // namespace
 
 Binding::Binding(const Schema& schema, const Arguments& arguments) : schema_(&schema) {
@@ -184,9 +197,10 @@ void Binding::find_key() {
   }
   for (const Binding* part : parts()) {
     key_ += part->key_;
-    tensors_ = joined(tensors_, part->tensors_);
+    tensors_ = joined(std::move(tensors_), part->tensors_);
   }
   key_ += ')';
+  check_nesting(key_);
 }
 
 void Binding::make_law() {

@@ -11,6 +11,7 @@
 #include "variate/core/fail.h"
 #include "variate/io/csv_numbers.h"
 #include "variate/io/csv_records.h"
+#include "variate/io/csv_writer.h"
 #include "variate/io/files.h"
 #include "variate/io/names.h"
 
@@ -87,7 +88,7 @@ void Part::read(const Body& body) {
       if (!records.well_quoted()) fail("a quote is left open, or is closed inside a cell");
       if (body.is_comment(cells)) continue;
       if (cells.size() < body.width || (cells.size() > body.width && used_width(cells) > body.width)) {
-        fail("the row has {} cells, expected {}", cells.size(), body.width);
+        fail("the row has {} cell{}, expected {}", cells.size(), cells.size() == 1 ? "" : "s", body.width);
       }
       for (const Target& target : body.targets) {
         current = &target;
@@ -121,6 +122,16 @@ std::vector<Part> read_parts(const Body& body) {
   return parts;
 }
 
+/// The place of a cell that was read.
+std::string column_of(std::string_view cell, const Body& body) {
+  CsvRecords records(body.text, body.separator);
+  while (records.next() && records.rest().data() <= cell.data()) continue;
+  const auto holds_it = [&](const Target& target) {
+    return records.cells()[target.cell].data() == cell.data();
+  };
+  return std::ranges::find_if(body.targets, holds_it)->place();
+}
+
 /// The cells of the targets, read but not yet laid out.
 class Table {
  public:
@@ -133,7 +144,8 @@ class Table {
       rows_ += static_cast<std::int64_t>(part.slots.size() / width_);
     }
     if (const CsvNumbers::Doubt doubt = numbers.doubt(body.separator); !doubt.cell.empty()) {
-      fail("line {}: {} {}", line_number(file, doubt.cell.data()), excerpt(doubt.cell), doubt.reason);
+      fail("line {}{}: {} {}", line_number(file, doubt.cell.data()), column_of(doubt.cell, body),
+           excerpt(doubt.cell), doubt.reason);
     }
   }
 
@@ -186,11 +198,14 @@ std::vector<Tensor> read_targets(std::string_view file, Body body, std::size_t w
 
 /// The cells that name a column: exactly, or else in any letter case. NumPy puts "# " before its header.
 std::vector<std::size_t> cells_naming(const Cells& cells, const std::string& name, bool any_case) {
+  const std::string as_written = csv_heading(name);
   std::vector<std::size_t> found;
   for (std::size_t i = 0; i < cells.size(); ++i) {
     const std::string_view cell = cells[i].substr(i == 0 && cells[i].starts_with("# ") ? 2 : 0);
-    if (cell.size() != name.size()) continue;
-    if (any_case ? lower_case(cell) == lower_case(name) : cell == name) found.push_back(i);
+    const auto matches = [&](const std::string& text) {
+      return cell.size() == text.size() && (any_case ? lower_case(cell) == lower_case(text) : cell == text);
+    };
+    if (matches(name) || matches(as_written)) found.push_back(i);
   }
   return found;
 }
@@ -259,7 +274,8 @@ Body body_under_headings(std::string_view text, bool may_end_empty) {
 }  // namespace
 
 Feeds parse_csv_columns(std::string_view text, const std::vector<Column>& wanted) {
-  text = utf8_text(text);
+  const Utf8Text utf8(text);
+  text = utf8.view();
   const std::optional<Body> body = body_under_header(text, wanted);
   if (!body) return {};
   Feeds columns;
@@ -275,7 +291,8 @@ Feeds parse_csv_columns(std::string_view text, const std::vector<Column>& wanted
 }
 
 Tensor parse_csv_matrix(std::string_view text, const Column& each) {
-  text = utf8_text(text);
+  const Utf8Text utf8(text);
+  text = utf8.view();
   Body body = body_under_headings(text, each.missing.has_value());
   for (std::size_t cell = 0; cell < body.width; ++cell) body.targets.emplace_back(cell, each);
   return read_targets(text, body, body.width)[0];

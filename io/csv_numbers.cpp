@@ -16,12 +16,6 @@ constexpr auto none = std::string_view::npos;
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
-template <class T>
-bool parse_whole_cell(std::string_view cell, T& out) {
-  const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), out);
-  return error == std::errc() && end == cell.data() + cell.size();
-}
-
 std::optional<bool> truth_value(std::string_view cell) {
   const std::string word = lower_case(cell);
   if (word == "true" || word == "yes" || word == "t") return true;
@@ -66,10 +60,10 @@ void CsvNumbers::Mark::note(std::string_view cell) {
 
 double CsvNumbers::real(std::string_view cell) {
   double number = 0;
-  if (!parse_whole_cell(cell, number)) {
+  if (!parse_whole_text(cell, number)) {
     if (cell.empty()) fail("the cell is empty, and the input does not say what \"missing\" stands for");
     if (const std::optional<bool> truth = is_digit(cell[0]) ? std::nullopt : truth_value(cell)) return *truth;
-    if (!parse_whole_cell(respelt(cell), number)) fail("{} {}", excerpt(cell), why_unreadable(cell));
+    if (!parse_whole_text(respelt(cell), number)) fail("{} {}", excerpt(cell), why_unreadable(cell));
     if (!comma_.is_decimal && cell.find(',') != none) comma_.note(cell);
   }
   if (!point_.is_decimal && cell.find('.') != none) point_.note(cell);
@@ -82,7 +76,7 @@ void CsvNumbers::read(std::string_view cell, T& out) {
     const double number = real(cell);
     out = static_cast<T>(number);
     if (std::isinf(out)) out = Tensor(number).item<T>();
-  } else if (std::int64_t whole = 0; parse_whole_cell(cell, whole)) {
+  } else if (std::int64_t whole = 0; parse_whole_text(cell, whole)) {
     out = static_cast<T>(whole);
     if (out != whole) out = Tensor(whole).item<T>();
   } else {
@@ -127,7 +121,7 @@ bool is_missing(std::string_view cell) {
 
 bool is_value(std::string_view cell) {
   const std::string word = lower_case(cell);
-  if (double number = 0; parse_whole_cell(word, number) || word == "true" || word == "false") return true;
+  if (double number = 0; parse_whole_text(word, number) || word == "true" || word == "false") return true;
   return word.find_first_of("+-.0123456789") == 0 || (!cell.empty() && is_missing(cell));
 }
 

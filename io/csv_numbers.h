@@ -1,11 +1,19 @@
 #pragma once
 // Reading a CSV cell as a number, with a decimal point or a decimal comma.
 
+#include <charconv>
 #include <string_view>
 
 #include "variate/core/dtype.h"
 
 namespace variate::io {
+
+/// Whether all of the text is one number in C's plain form.
+template <class T>
+bool parse_whole_text(std::string_view text, T& out) {
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), out);
+  return error == std::errc() && end == text.data() + text.size();
+}
 
 /// Reads the cells of one table, and keeps the evidence of which decimal mark it uses.
 class CsvNumbers {

@@ -1,6 +1,6 @@
 #include "variate/io/files.h"
 
-#include <fcntl.h>
+#include <iconv.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -8,10 +8,10 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
-#include <random>
 #include <system_error>
 
 #include "variate/core/fail.h"
+#include "variate/io/draft.h"
 #include "variate/io/names.h"
 
 namespace variate::io {
@@ -69,28 +69,22 @@ Tensor tensor_to_fill(DType dtype, const Shape& shape) {
   return tensor;
 }
 
-std::string_view utf8_text(std::string_view bytes) {
-  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
-    fail("the text is UTF-16; save it as UTF-8");
-  }
-  return bytes.substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+Utf8Text::Utf8Text(std::string_view bytes) : view_(bytes.substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0)) {
+  if (!bytes.starts_with("\xFF\xFE") && !bytes.starts_with("\xFE\xFF")) return;
+  converted_.resize(bytes.size() / 2 * 3);
+  char *in = const_cast<char*>(bytes.data()), *out = converted_.data();
+  std::size_t unread = bytes.size(), room = converted_.size();
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  iconv(converter, &in, &unread, &out, &room);
+  iconv_close(converter);
+  if (unread > 0) fail("the text starts as UTF-16, but is not at byte {}", bytes.size() - unread);
+  view_ = {converted_.data(), out};
 }
 
 void write_file(const std::filesystem::path& path, std::initializer_list<std::string_view> pieces) {
-  const std::filesystem::path draft =
-      path.parent_path() / fmt::format(".variate-{:x}", std::random_device()());
-  File file(std::fopen(draft.c_str(), "wbx"));
-  expect_success(file != nullptr, "write");
-  try {
-    for (const std::string_view piece : pieces) {
-      expect_success(piece.empty() || std::fwrite(piece.data(), piece.size(), 1, file.get()) == 1, "write");
-    }
-    expect_success(std::fclose(file.release()) == 0, "write");
-    expect_success(std::rename(draft.c_str(), path.c_str()) == 0, "write");
-  } catch (const Error&) {
-    std::remove(draft.c_str());
-    throw;
-  }
+  Draft draft(path);
+  for (const std::string_view piece : pieces) draft.write(piece);
+  draft.commit();
 }
 
 std::string extension_of(const std::filesystem::path& path) { return lower_case(path.extension().string()); }

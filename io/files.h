@@ -26,8 +26,18 @@ class FileBytes {
 /// longer than reading the file.
 Tensor tensor_to_fill(DType dtype, const Shape& shape);
 
-/// The bytes of a UTF-8 text without its byte-order mark. Throws for UTF-16.
-std::string_view utf8_text(std::string_view bytes);
+/// A text without its byte-order mark, converted if that says it is UTF-16. The bytes must outlive it.
+class Utf8Text {
+ public:
+  explicit Utf8Text(std::string_view bytes);
+  Utf8Text(const Utf8Text&) = delete;
+  Utf8Text& operator=(const Utf8Text&) = delete;
+  std::string_view view() const { return view_; }
+
+ private:
+  std::string converted_;
+  std::string_view view_;
+};
 
 /// Writes the pieces one after the other. The file is replaced in one step, or else left as it was.
 void write_file(const std::filesystem::path& path, std::initializer_list<std::string_view> pieces);

@@ -1,16 +1,27 @@
 #include "variate/io/json.h"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <nlohmann/json.hpp>
 
 #include "variate/core/fail.h"
+#include "variate/core/memory_limit.h"
 #include "variate/io/files.h"
 
 namespace variate::io {
 namespace {
 
 constexpr std::size_t deepest = 32;
+
+/// For what Python writes, and what people type.
+const char* advice(std::string_view message, std::string_view token) {
+  if (token.ends_with('N') || token.ends_with('I') || token.ends_with("na") || token.ends_with('i'))
+    return R"(; the numbers that JSON lacks are the strings "nan", "inf" and "-inf")";
+  const bool closes_early = message.find("unexpected ']'; expected '['") != std::string_view::npos ||
+                            message.find("unexpected '}'; expected string") != std::string_view::npos;
+  return closes_early ? "; remove the comma before it" : "";
+}
 
 /// Builds the tree from the parser's events. The library's own tree would drop a repeated key in silence.
 class TreeBuilder {
@@ -42,10 +53,10 @@ class TreeBuilder {
     return close();
   }
 
-  static bool parse_error(std::size_t /*byte*/, const std::string& /*token*/, const std::exception& error) {
+  static bool parse_error(std::size_t /*byte*/, const std::string& token, const std::exception& error) {
     constexpr std::size_t longest = 240;  // the message ends with the token, which may be the whole file
     const std::string_view message = error.what();
-    fail("not valid JSON: {}", message.substr(message.find("] ") + 2, longest));
+    fail("not valid JSON: {}{}", message.substr(message.find("] ") + 2, longest), advice(message, token));
   }
 
   Json take() { return std::move(root_); }
@@ -107,7 +118,12 @@ std::string describe(const Json& json) {
 }  // namespace
 
 bool Json::flag() const { return expect<bool>(*this, "true or false"); }
-std::int64_t Json::integer() const { return expect<std::int64_t>(*this, "an integer"); }
+std::int64_t Json::integer() const {
+  const auto* real = as<double>();
+  if (real != nullptr && *real == std::floor(*real) && std::abs(*real) < 0x1p53)
+    return static_cast<std::int64_t>(*real);
+  return expect<std::int64_t>(*this, "an integer");
+}
 const std::string& Json::text() const { return expect<std::string>(*this, "a string"); }
 const Json::List& Json::list() const { return expect<List>(*this, "a list"); }
 const Json::Object& Json::object() const { return expect<Object>(*this, "an object"); }
@@ -137,9 +153,12 @@ void Json::fail_expecting(std::string_view expected) const {
 }
 
 Json parse_json(std::string_view text) {
-  text = utf8_text(text);
+  const Utf8Text utf8(text);
+  text = utf8.view();
   // The parser would take a zero byte for the end of the text.
   if (text.find('\0') != std::string_view::npos) fail("not valid JSON: it holds a zero byte");
+  // A list takes twice its size as it grows.
+  expect_memory(2.0 * sizeof(Json) * static_cast<double>(std::ranges::count(text, ',')), "parsing the JSON");
   TreeBuilder builder;
   nlohmann::json::sax_parse(text, &builder, nlohmann::json::input_format_t::json, /*strict=*/true,
                             /*ignore_comments=*/true);

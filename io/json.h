@@ -17,6 +17,7 @@ struct Json {
   using List = std::vector<Json>;
   /// In the order of the text. No two members have one name.
   using Object = std::vector<Member>;
+  using Value = std::variant<std::monostate, bool, std::int64_t, double, std::string, List, Object>;
 
   template <class T>
   const T* as() const {
@@ -38,7 +39,7 @@ struct Json {
   void allow_keys(const Names& keys) const;
   [[noreturn]] void fail_expecting(std::string_view expected) const;
 
-  std::variant<std::monostate, bool, std::int64_t, double, std::string, List, Object> value;
+  Value value;
 };
 
 struct Json::Member {

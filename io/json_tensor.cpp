@@ -6,6 +6,8 @@
 #include <limits>
 
 #include "variate/core/fail.h"
+#include "variate/core/memory_limit.h"
+#include "variate/io/csv_numbers.h"
 
 namespace variate::io {
 namespace {
@@ -28,17 +30,24 @@ void each_element(const Json& json, const Shape& shape, Shape& index, int axis, 
   }
 }
 
-std::optional<double> real_number(const Json& json) {
-  if (const auto* real = json.as<double>()) return *real;
+/// A number between quotes, or `missing` for null. Anything else stays as it is.
+Json::Value plain_number(const Json& json, std::optional<double> missing) {
+  if (json.is_null() && missing) {
+    const bool is_whole = *missing == std::floor(*missing) && std::abs(*missing) < 0x1p53;
+    return is_whole ? Json::Value(static_cast<std::int64_t>(*missing)) : *missing;
+  }
   const auto* text = json.as<std::string>();
-  return text != nullptr ? named_number(*text) : std::nullopt;
+  if (text == nullptr) return json.value;
+  if (std::int64_t whole = 0; parse_whole_text(*text, whole)) return whole;
+  if (double real = 0; parse_whole_text(*text, real)) return real;
+  return json.value;
 }
 
 template <class T>
-T number_as(const Json& json) {
-  if (const auto* flag = json.as<bool>()) return *flag;
-  const auto* whole = json.as<std::int64_t>();
-  return whole != nullptr ? static_cast<T>(*whole) : static_cast<T>(*real_number(json));
+T number_as(const Json::Value& number) {
+  if (const auto* flag = std::get_if<bool>(&number)) return *flag;
+  const auto* whole = std::get_if<std::int64_t>(&number);
+  return whole != nullptr ? static_cast<T>(*whole) : static_cast<T>(std::get<double>(number));
 }
 
 template <class T>
@@ -75,7 +84,7 @@ std::optional<double> named_number(std::string_view text) {
   return text == "nan" ? std::optional(Limits::quiet_NaN()) : std::nullopt;
 }
 
-Tensor tensor_from_json(const Json& json) {
+Tensor tensor_from_json(const Json& json, std::optional<double> missing) {
   Shape shape;
   for (const auto* list = json.as<Json::List>(); list != nullptr;) {
     shape.push_back(std::ssize(*list));
@@ -84,16 +93,17 @@ Tensor tensor_from_json(const Json& json) {
   Shape index = shape;
   bool has_flag = false, has_whole = false, has_real = false;
   each_element(json, shape, index, 0, [&](const Json& element) {
-    if (element.as<bool>() != nullptr) return has_flag = true;
-    if (element.as<std::int64_t>() != nullptr) return has_whole = true;
-    return has_real = real_number(element).has_value();
+    const Json::Value number = plain_number(element, missing);
+    if (std::holds_alternative<bool>(number)) return has_flag = true;
+    if (std::holds_alternative<std::int64_t>(number)) return has_whole = true;
+    return has_real = std::holds_alternative<double>(number);
   });
 
   Tensor tensor(has_real ? DType::float64 : has_flag && !has_whole ? DType::boolean : DType::int64, shape);
   with_type(tensor.dtype(), [&]<class T>(T) {
     T* next = tensor.data<T>();
     each_element(json, shape, index, 0, [&](const Json& element) {
-      *next++ = number_as<T>(element);
+      *next++ = number_as<T>(plain_number(element, missing));
       return true;
     });
   });
@@ -106,13 +116,30 @@ Shape shape_from_json(const Json& json) {
   return shape;
 }
 
+void expect_room_for_text(double numbers) {
+  constexpr double bytes_each = 40;  // of float64, in a string that has just grown
+  expect_memory(numbers * bytes_each, "the numbers as text");
+}
+
 std::string tensor_to_json(const Tensor& tensor) {
+  double items = 1;
+  for (const std::int64_t dim : tensor.shape()) items *= static_cast<double>(std::max<std::int64_t>(dim, 1));
+  expect_room_for_text(items);
   std::string out;
   with_type(tensor.dtype(), [&]<class T>(T) {
     const T* next = tensor.values<T>().data();
     append_nested(out, next, tensor.shape(), 0);
   });
   return out;
+}
+
+std::string tensors_to_json(const Feeds& tensors) {
+  std::string text = "{";
+  for (const Feed& tensor : tensors) {
+    text += fmt::format("{}\n  {}: ", &tensor == tensors.data() ? "" : ",", json_string(tensor.name));
+    text += tensor_to_json(tensor.value);
+  }
+  return std::move(text) + "\n}\n";
 }
 
 }  // namespace variate::io

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "variate/core/tensor.h"
+#include "variate/executor/feed.h"
 #include "variate/io/json.h"
 
 namespace variate::io {
@@ -12,11 +13,17 @@ namespace variate::io {
 std::optional<double> named_number(std::string_view text);
 
 /// Booleans give bool, whole numbers int64, and any other numbers float64.
-Tensor tensor_from_json(const Json& json);
+Tensor tensor_from_json(const Json& json, std::optional<double> missing = {});
 
 Shape shape_from_json(const Json& json);
 
 /// With the fewest digits that read back the same. A float always has a point or an exponent.
 std::string tensor_to_json(const Tensor& tensor);
+
+/// An object with a line for each.
+std::string tensors_to_json(const Feeds& tensors);
+
+/// Throws if this many numbers would not fit in memory once written out.
+void expect_room_for_text(double numbers);
 
 }  // namespace variate::io

@@ -2,9 +2,12 @@
 
 #include <zip.h>
 
+#include <cerrno>
 #include <deque>
 
 #include "variate/core/fail.h"
+#include "variate/core/memory_limit.h"
+#include "variate/io/draft.h"
 #include "variate/io/names.h"
 #include "variate/io/npy.h"
 
@@ -27,6 +30,34 @@ std::unique_ptr<zip, DiscardZip> open_zip(zip_source_t* source, int flags, ZipEr
     fail("{}: {}", failure, zip_error_strerror(&error));
   }
   return std::unique_ptr<zip, DiscardZip>(archive);
+}
+
+struct Destination {
+  Draft draft;
+  ZipError error{};
+};
+
+/// Lets libzip write to a Draft, which it takes for an empty file. Its own drafts are not synced, and outlive
+/// a process that is killed.
+zip_int64_t serve_zip(void* state, void* data, zip_uint64_t length, zip_source_cmd_t command) {
+  auto& [draft, error] = *static_cast<Destination*>(state);
+  zip_int64_t result = 0;
+  switch (command) {
+    case ZIP_SOURCE_SUPPORTS: return ZIP_SOURCE_SUPPORTS_WRITABLE;
+    case ZIP_SOURCE_ERROR: return zip_error_to_data(&error, data, length);
+    case ZIP_SOURCE_TELL_WRITE: result = ftello(draft.stream()); break;
+    case ZIP_SOURCE_WRITE:
+      result = std::fwrite(data, 1, length, draft.stream()) == length ? static_cast<zip_int64_t>(length) : -1;
+      break;
+    case ZIP_SOURCE_SEEK_WRITE: {
+      const auto* seek = static_cast<const zip_source_args_seek_t*>(data);
+      result = fseeko(draft.stream(), seek->offset, seek->whence);
+      break;
+    }
+    default: break;
+  }
+  if (result < 0) zip_error_set(&error, ZIP_ER_WRITE, errno);
+  return result;
 }
 
 void expect_written(bool succeeded, zip_t* archive) {
@@ -76,6 +107,7 @@ std::string NpzReader::text(const std::string& file) const {
   return at_place(excerpt(file), [&] {
     if (status.size > byte_count_ * (status.comp_method == ZIP_CM_STORE ? 1 : best_compression))
       fail("it claims {} bytes, which a file of {} cannot hold", status.size, byte_count_);
+    expect_memory(2 * static_cast<double>(status.size), "unpacking it");
     const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> entry(
         zip_fopen_index(archive_.get(), status.index, 0), zip_fclose);
     if (!entry) fail("cannot read it: {}", zip_strerror(archive_.get()));
@@ -96,17 +128,17 @@ Tensor NpzReader::array(const std::string& name) const {
 
 void write_npz(const std::filesystem::path& path, const NpzContents& contents) {
   ZipError error;
-  // libzip writes a draft beside the file, and renames it once it is whole.
-  auto archive = open_zip(zip_source_file_create(path.c_str(), 0, -1, &error), ZIP_CREATE | ZIP_TRUNCATE,
-                          error, "cannot write the file");
-  add_entry(archive.get(), contents.text_file, {contents.text});
+  Destination destination{Draft(path)};
+  auto archive = open_zip(zip_source_function_create(serve_zip, &destination, &error),
+                          ZIP_CREATE | ZIP_TRUNCATE, error, "cannot write the file");
+  if (!contents.text_file.empty()) add_entry(archive.get(), contents.text_file, {contents.text});
   std::deque<std::string> headers;
   for (const auto& [name, tensor] : contents.arrays) {
     const std::string_view bytes(reinterpret_cast<const char*>(tensor.bytes()), tensor.byte_size());
     add_entry(archive.get(), name + ".npy", {headers.emplace_back(npy_header(tensor)), bytes});
   }
   zip_t* closing = archive.release();
-  if (zip_close(closing) == 0) return;
+  if (zip_close(closing) == 0) return destination.draft.commit();
   archive.reset(closing);
   expect_written(false, closing);
 }

@@ -35,7 +35,7 @@ class NpzReader {
   std::unique_ptr<zip, DiscardZip> archive_;
 };
 
-/// What a file of Variate's holds: one text that says what it is, and the arrays.
+/// The arrays, and a text that says what they are, unless `text_file` is empty.
 struct NpzContents {
   std::string text_file, text;
   std::vector<std::pair<std::string, Tensor>> arrays;

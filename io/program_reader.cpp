@@ -131,8 +131,8 @@ Program read_program(std::string_view text, const std::vector<std::string>& fetc
                      const io::NpzReader* archive, std::span<Program::Named> wanted = {}) {
   const Json file = io::parse_json(text);
   io::check_heading(file, "program", io::program_format, io::program_version);
-  file.allow_keys({"format", "version", "doc", "seed", "inputs", "parameters", "arrays", "subgraphs", "nodes",
-                   "updates", "optimizer", "outputs"});
+  file.allow_keys({"$schema", "format", "version", "doc", "seed", "inputs", "parameters", "arrays",
+                   "subgraphs", "nodes", "updates", "optimizer", "outputs"});
   Program program;
   const ProgramGuard guard(program);
   if_given(file, "seed", [&](const Json& seed) { program.set_seed(seed.integer()); });

@@ -6,6 +6,7 @@
 
 #include "variate/core/fail.h"
 #include "variate/io/csv.h"
+#include "variate/io/csv_writer.h"
 #include "variate/io/files.h"
 #include "variate/io/json_tensor.h"
 #include "variate/io/npy.h"
@@ -56,8 +57,9 @@ Feeds json_feeds(std::string_view text, const std::vector<Program::Input>& input
   for (const Program::Input& input : inputs) {
     const io::Json* value = json.find(input.name);
     if (value == nullptr) continue;
-    at_place(fmt::format("key '{}'", input.name),
-             [&] { feeds.emplace_back(input.name, io::tensor_from_json(*value).to(input.value.dtype())); });
+    at_place(fmt::format("key '{}'", input.name), [&] {
+      feeds.emplace_back(input.name, io::tensor_from_json(*value, input.missing).to(input.value.dtype()));
+    });
   }
   return feeds;
 }
@@ -89,9 +91,21 @@ Tensor load_tensor(const std::string& path, const Share& share) {
 void save_tensor(const std::string& path, const Tensor& tensor) {
   at_place(path, [&] {
     if (extension_of(path) == ".json") return io::write_file(path, {io::tensor_to_json(tensor), "\n"});
-    if (extension_of(path) != ".npy") fail("expected a .npy or .json file");
+    if (extension_of(path) == ".csv") return io::write_file(path, {io::csv_table({{"", tensor}})});
+    if (extension_of(path) != ".npy") fail("expected a .npy, .json or .csv file");
     const std::string_view bytes(reinterpret_cast<const char*>(tensor.bytes()), tensor.byte_size());
     io::write_file(path, {io::npy_header(tensor), bytes});
+  });
+}
+
+void save_tensors(const std::string& path, const Feeds& tensors) {
+  at_place(path, [&] {
+    if (extension_of(path) == ".csv") return io::write_file(path, {io::csv_table(tensors)});
+    if (extension_of(path) == ".json") return io::write_file(path, {io::tensors_to_json(tensors)});
+    if (extension_of(path) != ".npz") fail("expected a .csv, .json or .npz file");
+    io::NpzContents contents;
+    for (const Feed& tensor : tensors) contents.arrays.emplace_back(tensor.name, tensor.value);
+    io::write_npz(path, contents);
   });
 }
 

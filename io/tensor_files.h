@@ -15,8 +15,11 @@ namespace variate {
 /// A .npy or .json file in its own dtype, or a .csv or .tsv file as a float64 matrix.
 Tensor load_tensor(const std::string& path, const Share& share = {});
 
-/// Writes a .npy or .json file. The file is replaced in one step, or else left as it was.
+/// Writes a .npy, .json or .csv file. The file is replaced in one step, or else left as it was.
 void save_tensor(const std::string& path, const Tensor& tensor);
+
+/// The same for a .csv, .json or .npz file with a column or a key for each tensor.
+void save_tensors(const std::string& path, const Feeds& tensors);
 
 struct Column {
   std::string name;

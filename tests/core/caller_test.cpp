@@ -1,4 +1,5 @@
 #include "tests/support/checks.h"
+#include "variate/ops/builtins.h"
 
 namespace variate::test {
 namespace {

@@ -35,7 +35,8 @@ TEST_CASE("a write that fails leaves nothing behind") {
   std::filesystem::create_directory(scratch.path("taken.npy"));
   check_refused([&] { save_tensor(scratch.path("taken.npy"), Tensor(1.0)); },
                 "taken.npy: cannot write the file");
-  check_refused([&] { save_tensor(scratch.path("a.txt"), Tensor(1.0)); }, "expected a .npy or .json file");
+  check_refused([&] { save_tensor(scratch.path("a.txt"), Tensor(1.0)); },
+                "expected a .npy, .json or .csv file");
   check_refused([&] { load_tensor(scratch.path("taken.npy")); }, "taken.npy: cannot read the file");
   check_refused([&] { load_tensor(scratch.path("none.npy")); }, "none.npy: cannot open the file");
   CHECK(scratch.file_count() == 1);
@@ -45,6 +46,12 @@ TEST_CASE("JSON numbers keep their kind") {
   CHECK(same_bits(from_json("[1, 2]"), std::vector<std::int64_t>{1, 2}));
   CHECK(same_bits(from_json("[0.5, 2] // a comment"), std::vector{0.5, 2.0}));
   CHECK(same_bits(from_json("\xEF\xBB\xBF[true, false]"), std::vector{true, false}));
+  CHECK(same_bits(from_json(R"(["9007199254740993"])"), std::vector<std::int64_t>{9007199254740993}));
+  CHECK(same_bits(from_json({"\xFF\xFE[\0"
+                             "7\0]\0",
+                             8}),
+                  std::vector<std::int64_t>{7}));
+  CHECK(same_bits(io::tensor_from_json(io::parse_json(R"(["0.5", null])"), -1), std::vector{0.5, -1.0}));
   CHECK(io::tensor_to_json(from_json(R"([[1.0, "nan"], [1e22, "-inf"]])")) ==
         R"([[1.0, "nan"], [1e+22, "-inf"]])");
 }
@@ -53,7 +60,9 @@ TEST_CASE("JSON that is not a tensor is refused") {
   check_refused([] { from_json("[[1, 2], [3]]"); }, "ragged: element [1] is not a list of 2");
   check_refused([] { from_json("[1, [2]]"); }, "ragged: element [1] is a list");
   check_refused([] { from_json("[[1, null]]"); }, "element [0, 1]: got null, expected a number");
-  check_refused([] { from_json(R"(["1"])"); }, "got the string '1', expected a number");
+  check_refused([] { from_json(R"(["1,5"])"); }, "got the string '1,5', expected a number");
+  check_refused([] { from_json("[1, NaN]"); }, R"(are the strings "nan")");
+  check_refused([] { from_json("[1, 2,]"); }, "remove the comma");
   check_refused([] { from_json("[1,\n2"); }, "not valid JSON: parse error at line 2");
   check_refused([] { from_json("1e999"); }, "overflow");
   check_refused([] { from_json({"1\0 2", 4}); }, "zero byte");

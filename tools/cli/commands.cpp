@@ -7,9 +7,11 @@
 #include <filesystem>
 
 #include "kernels.h"
+#include "summary.h"
 #include "training.h"
 #include "variate/core/fail.h"
 #include "variate/core/listing.h"
+#include "variate/io/csv_writer.h"
 #include "variate/io/json_tensor.h"
 #include "variate/io/program_file.h"
 #include "variate/io/tensor_files.h"
@@ -61,6 +63,15 @@ std::string step_text(const StepProfile& step, std::size_t number, double total_
   return text;
 }
 
+std::string results_text(const Feeds& results, const Options& options) {
+  if (options.csv) return io::csv_table(results);
+  if (!options.summary)
+    return options.out.empty() && options.out_dir.empty() ? io::tensors_to_json(results) : "";
+  std::string text;
+  for (const Feed& result : results) text += summary_of(result.name, result.value);
+  return text;
+}
+
 }  // namespace
 
 std::string run(const Options& options) {
@@ -69,16 +80,12 @@ std::string run(const Options& options) {
   std::vector<std::string> paths;
   on_all_ranks(options, [&] { paths = to_files ? output_paths(job.program, options.out_dir) : io::Names(); });
   const std::vector<Tensor> values = run_steps(job, options);
-  if (to_files) {
-    for (std::size_t i = 0; i < values.size(); ++i) save_tensor(paths[i], values[i]);
-    return "";
-  }
-  std::string text = "{";
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    text += fmt::format("{}\n  {}: ", i == 0 ? "" : ",", io::json_string(job.program.outputs()[i].name));
-    text += io::tensor_to_json(values[i]);
-  }
-  return std::move(text) + "\n}\n";
+  for (std::size_t i = 0; i < paths.size(); ++i) save_tensor(paths[i], values[i]);
+  Feeds results;
+  for (std::size_t i = 0; i < values.size(); ++i)
+    results.emplace_back(job.program.outputs()[i].name, values[i]);
+  if (!options.out.empty()) save_tensors(options.out, results);
+  return at_place(options.program, [&] { return results_text(results, options); });
 }
 
 std::string bench(const Options& options) {
@@ -123,6 +130,9 @@ std::string explain(const Options& options) {
   return text;
 }
 
-std::string show(const Options& options) { return to_string(load_program(options.program, options.fetches)); }
+std::string show(const Options& options) {
+  const Program program = load_program(options.program, options.fetches);
+  return options.dot ? to_dot(program) : to_string(program);
+}
 
 }  // namespace variate::cli

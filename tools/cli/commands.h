@@ -13,6 +13,13 @@ std::string bench(const Options& options);
 std::string explain(const Options& options);
 std::string show(const Options& options);
 std::string fit(const Options& options);
+std::string check_grad(const Options& options);
+std::string list(const Options& options);
+std::string help(const Options& options);
+std::string schema(const Options& options);
+
+/// What `list` sorts the registries into.
+inline const std::vector<std::string> groups{"ops", "families", "transforms", "methods"};
 
 /// A command that failed, but has results to print all the same.
 struct Unfinished : Error {

@@ -27,9 +27,11 @@ struct Options {
 
   std::int64_t steps = 1;
   std::string save, save_model;
-  std::string out_dir;
+  std::string out, out_dir;
+  /// For `list` and `help`.
+  std::string topic;
   double seconds = 1;
-  bool json = false;
+  bool json = false, csv = false, summary = false, dot = false;
   double level = 0.95;
 };
 

@@ -13,6 +13,8 @@
 #include "ranks.h"
 #include "variate/core/error.h"
 
+#include "variate/core/names.h"
+
 namespace variate::cli {
 namespace {
 
@@ -91,6 +93,15 @@ void add_training(CLI::App* command, Options& options) {
       ->type_name("FILE");
 }
 
+void add_results(CLI::App* command, Options& options) {
+  command->add_option("--out-dir", options.out_dir, "Write DIR/<output>.npy instead")->type_name("DIR");
+  command->add_option("--out", options.out, "Write one .csv, .json or .npz file instead")->type_name("FILE");
+  command->add_flag("--csv", options.csv, "Print a table, with a column for each output");
+  command
+      ->add_flag("--summary", options.summary, "Print each output's mean, deviation, quantiles and histogram")
+      ->excludes("--csv");
+}
+
 CLI::App* add_fit(CLI::App& app, Options& options) {
   CLI::App* command =
       add_command(app, "fit", "Estimate the parameters by maximum likelihood, with standard errors", options);
@@ -148,17 +159,42 @@ int execute(std::string (*command)(const Options&), Options options) {
   }
 }
 
+Names command_names(const CLI::App& app) {
+  Names names;
+  for (const CLI::App* command : app.get_subcommands({})) names.push_back(command->get_name());
+  return names;
+}
+
+/// CLI11 says only that a command is required.
+int report_usage(const CLI::App& app, const CLI::ParseError& error, std::string_view first_word) {
+  if (!app.get_subcommands().empty() || first_word.empty() || first_word.starts_with('-'))
+    return app.exit(error) == 0 ? 0 : bad_usage;
+  report(unknown_name("command", first_word, command_names(app)));
+  return bad_usage;
+}
+
 int dispatch(int argc, char** argv) {
   CLI::App app("Runs programs of probability distributions and their gradients.", "variate");
   app.set_version_flag("--version", "variate " VARIATE_VERSION);
   app.require_subcommand(1);
   Options options;
   CLI::App* running = add_command(app, "run", "Compute the outputs, and print them as JSON", options);
-  running->add_option("--out-dir", options.out_dir, "Write DIR/<output>.npy instead")->type_name("DIR");
+  add_results(running, options);
   add_training(running, options);
   CLI::App* fitting = add_fit(app, options);
   CLI::App* showing = app.add_subcommand("show", "List the program's inputs, parameters, nodes and updates");
   showing->add_option("PROGRAM", options.program, "The program file")->required()->type_name("");
+  showing->add_option("--fetch", options.fetches, "Show only what this output or node needs")
+      ->type_name("NAME")
+      ->allow_extra_args(false);
+  showing->add_flag("--dot", options.dot, "Draw it instead, as text for Graphviz's dot");
+  add_command(app, "check-grad", "Compare the outputs' gradients with finite differences", options);
+  app.add_subcommand("list", "Name the ops, families, transforms and methods")
+      ->add_option("GROUP", options.topic, "Only these, one on each line")
+      ->check(CLI::IsMember(groups));
+  app.add_subcommand("help", "Describe an op, a family, a transform or a method")
+      ->add_option("NAME", options.topic);
+  app.add_subcommand("schema", "Print the JSON Schema of program files, for editors");
   CLI::App* importing = app.add_subcommand("import", "Convert a model that Paddle saved to a program file");
   importing->add_option("MODEL", options.program, "The prefix of its files")->required()->type_name("");
   importing->add_option("-o,--output", options.save_model, "The .json or .npz file to write")
@@ -174,10 +210,22 @@ int dispatch(int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : bad_usage;
+    return report_usage(app, error, argc > 1 ? argv[1] : "");
   }
   if (fitting->parsed()) return execute(fit, options);
   if (importing->parsed()) return execute(import_model, options);
+  if (app.got_subcommand("check-grad")) return execute(check_grad, options);
+  if (app.got_subcommand("list")) return execute(list, options);
+  if (app.got_subcommand("schema")) return execute(schema, options);
+  if (app.got_subcommand("help")) {
+    if (!options.topic.empty() && std::ranges::count(command_names(app), options.topic) == 0)
+      return execute(help, options);
+    // CLI11 describes the command that was parsed, if there is one.
+    app.clear();
+    return print(options.topic.empty() ? app.help() : app.get_subcommand(options.topic)->help("variate"))
+               ? 0
+               : bad_input;
+  }
   if (showing->parsed()) return execute(show, options);
   return execute(running->parsed() ? run : timing->parsed() ? bench : explain, options);
 }

@@ -10,6 +10,7 @@
 #include "variate/core/fail.h"
 #include "variate/executor/scope.h"
 #include "variate/io/checkpoint.h"
+#include "variate/io/files.h"
 #include "variate/io/names.h"
 
 namespace variate::cli {
@@ -79,6 +80,14 @@ std::string remark_on(const Program& program, const Function& step) {
 
 void check_destinations(const Job& job, const Options& options) {
   if (!options.save.empty()) check_destination(checkpoint_path(options.save), options, {});
+  if (!options.out.empty()) {
+    const std::string extension = io::extension_of(options.out);
+    if (extension != ".csv" && extension != ".json" && extension != ".npz")
+      fail("{}: expected a .csv, .json or .npz file", options.out);
+    check_destination(options.out, options,
+                      {checkpoint_path(options.save), checkpoint_path(options.load),
+                       inference_model_path(options.save_model)});
+  }
   if (options.save_model.empty()) return;
   if (job.fetches.empty()) fail("{}: a model needs outputs; list some, or use --fetch", options.save_model);
   check_destination(inference_model_path(options.save_model), options,

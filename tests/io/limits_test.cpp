@@ -1,0 +1,45 @@
+#include "tests/io/scratch.h"
+#include "tests/support/checks.h"
+#include "variate/core/memory_limit.h"
+#include "variate/io/json_tensor.h"
+
+namespace variate::test {
+
+TEST_CASE("what cannot fit in memory is refused before it is touched") {
+  check_refused([] { full({1'000'000, 1'000'000, 1000}, 1, DType::float64).eval(); }, "would take 8000000.");
+  check_refused(
+      [] {
+        io::tensor_to_json(Tensor(DType::float64, {std::int64_t{1} << 50, 0}));
+      },
+      "as text would take");
+  const Shape over_half{static_cast<std::int64_t>(0.6 * memory_limit())};
+  for (int repeat = 0; repeat < 2; ++repeat) {
+    const Tensor first(DType::boolean, over_half);
+    check_refused([&] { return Tensor(DType::boolean, over_half); }, "GB of memory, but there is only");
+  }
+}
+
+TEST_CASE("distributions and transforms nest only so far") {
+  const auto nested = [](int depth, std::size_t copies) {
+    Transform chain = ExpTransform();
+    for (int i = 1; i < depth; ++i) chain = ChainTransform(std::vector(copies, chain));
+    return chain;
+  };
+  CHECK(holds(nested(32, 1).forward(0), {}, {1}));
+  check_refused([&] { nested(33, 1); }, "nest more than 32 deep");
+  check_refused([&] { nested(30, 2); }, "more than 10000 distributions and transforms");
+}
+
+TEST_CASE("a tensor may have more than 2^31 elements") {
+  constexpr std::int64_t rows = 32'769, columns = 65'536;
+  Tensor flags(DType::boolean, {rows, columns});
+  std::memset(flags.writable_bytes(), 0, flags.size());
+  flags.data<bool>()[flags.size() - 2] = true;
+  Program program;
+  const Expr x = program.add_input("x", {-1, -1}, DType::boolean);
+  const std::vector<Tensor> got = Executor().run(program, {{"x", flags}}, {any(x, 1), gather(x, rows - 1)});
+  CHECK(std::ranges::find(got[0].values<bool>(), true) - got[0].values<bool>().begin() == rows - 1);
+  CHECK(got[1].values<bool>()[columns - 2]);
+}
+
+}  // namespace variate::test
