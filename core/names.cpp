@@ -29,20 +29,6 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
-const std::string* nearest(std::string_view name, const Names& known) {
-  const auto key = [](std::string_view text) { return lower_case(text.substr(0, longest_shown)); };
-  const std::string wanted = key(name);
-  const std::string* best = nullptr;
-  std::size_t least = (wanted.size() + 1) / 3 + 1;
-  for (const std::string& candidate : known) {
-    const std::size_t distance = edit_distance(wanted, key(candidate));
-    if (distance >= least) continue;
-    least = distance;
-    best = &candidate;
-  }
-  return best;
-}
-
 }  // namespace
 
 std::string lower_case(std::string_view text) {
@@ -57,9 +43,23 @@ std::string excerpt(std::string_view text) {
   return fmt::format("'{}{}'", shown, text.size() > longest_shown ? "..." : "");
 }
 
+const std::string* nearest_name(std::string_view name, const Names& known) {
+  const auto key = [](std::string_view text) { return lower_case(text.substr(0, longest_shown)); };
+  const std::string wanted = key(name);
+  const std::string* best = nullptr;
+  std::size_t least = (wanted.size() + 1) / 3 + 1;
+  for (const std::string& candidate : known) {
+    const std::size_t distance = edit_distance(wanted, key(candidate));
+    if (distance >= least) continue;
+    least = distance;
+    best = &candidate;
+  }
+  return best;
+}
+
 std::string unknown_name(std::string_view what, std::string_view name, const Names& known) {
   const std::string unknown = fmt::format("unknown {} {}", what, excerpt(name));
-  if (const std::string* close = nearest(name, known))
+  if (const std::string* close = nearest_name(name, known))
     return fmt::format("{}; did you mean '{}'?", unknown, *close);
   if (known.empty()) return unknown + ", expected none";
   return known.size() > most_listed ? unknown

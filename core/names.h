@@ -16,6 +16,9 @@ std::string lower_case(std::string_view text);
 /// `text` between quotes, cut short if it is long, and with nothing that a terminal would act on.
 std::string excerpt(std::string_view text);
 
+/// The one of `known` that `name` may be a misspelling of, or null.
+const std::string* nearest_name(std::string_view name, const Names& known);
+
 /// "unknown op 'sun'", and then the nearest of `known`, or else all if they are few.
 std::string unknown_name(std::string_view what, std::string_view name, const Names& known);
 [[noreturn]] void fail_unknown(std::string_view what, std::string_view name, const Names& known);

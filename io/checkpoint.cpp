@@ -42,7 +42,7 @@ std::optional<Generator> generator_in(const io::NpzReader& archive) {
 
 /// The Scope's values, all from one moment, and each fit to be loaded again.
 Scope::Values present_values(const std::vector<Parameter>& parameters) {
-  Scope::Values values = global_scope().get_all(io::names_of(parameters));
+  Scope::Values values = global_scope().get_all(names_of(parameters));
   for (std::size_t i = 0; i < values.size(); ++i)
     values[i].second = value_for(parameters[i], values[i].second);
   return values;

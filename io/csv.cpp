@@ -9,11 +9,11 @@
 #include <utility>
 
 #include "variate/core/fail.h"
+#include "variate/core/names.h"
 #include "variate/io/csv_numbers.h"
 #include "variate/io/csv_records.h"
 #include "variate/io/csv_writer.h"
 #include "variate/io/files.h"
-#include "variate/io/names.h"
 
 namespace variate::io {
 namespace {

@@ -6,8 +6,8 @@
 #include <optional>
 
 #include "variate/core/fail.h"
+#include "variate/core/names.h"
 #include "variate/core/tensor.h"
-#include "variate/io/names.h"
 
 namespace variate::io {
 namespace {

@@ -11,8 +11,8 @@
 #include <system_error>
 
 #include "variate/core/fail.h"
+#include "variate/core/names.h"
 #include "variate/io/draft.h"
-#include "variate/io/names.h"
 
 namespace variate::io {
 namespace {

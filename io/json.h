@@ -7,7 +7,7 @@
 #include <variant>
 #include <vector>
 
-#include "variate/io/names.h"
+#include "variate/core/names.h"
 
 namespace variate::io {
 

@@ -12,7 +12,8 @@ namespace variate::io {
 /// The number that one of the three strings stands for.
 std::optional<double> named_number(std::string_view text);
 
-/// Booleans give bool, whole numbers int64, and any other numbers float64.
+/// Booleans give bool, whole numbers int64, and any other numbers float64. A number may be quoted, and
+/// null stands for `missing`.
 Tensor tensor_from_json(const Json& json, std::optional<double> missing = {});
 
 Shape shape_from_json(const Json& json);

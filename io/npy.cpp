@@ -15,8 +15,8 @@
 #include <utility>
 
 #include "variate/core/fail.h"
+#include "variate/core/names.h"
 #include "variate/io/files.h"
-#include "variate/io/names.h"
 
 namespace variate::io {
 namespace {

@@ -7,8 +7,8 @@
 
 #include "variate/core/fail.h"
 #include "variate/core/memory_limit.h"
+#include "variate/core/names.h"
 #include "variate/io/draft.h"
-#include "variate/io/names.h"
 #include "variate/io/npy.h"
 
 namespace variate::io {

@@ -51,8 +51,9 @@ Feeds table_feeds(std::string_view text, const std::vector<Program::Input>& inpu
   return feeds;
 }
 
-Feeds json_feeds(std::string_view text, const std::vector<Program::Input>& inputs) {
+Feeds json_feeds(std::string_view text, const std::vector<Program::Input>& inputs, Names* keys) {
   const io::Json json = io::parse_json(text);
+  if (keys != nullptr) *keys = names_of(json.object());
   Feeds feeds;
   for (const Program::Input& input : inputs) {
     const io::Json* value = json.find(input.name);
@@ -121,6 +122,12 @@ Feeds load_columns(const std::string& path, const std::vector<Column>& columns) 
 
 Feed load_feed(const std::string& path, const Program::Input& input, const Share& share) {
   const DType dtype = input.value.dtype();
+  if (extension_of(path) == ".json") {
+    return at_place(path, [&]() -> Feed {
+      const io::Json json = io::parse_json(FileBytes(path).view());
+      return {input.name, share.of(io::tensor_from_json(json, input.missing)).to(dtype)};
+    });
+  }
   if (!is_table(path)) {
     const Tensor value = load_tensor(path, share);
     return {input.name, at_place(path, [&] { return value.to(dtype); })};
@@ -135,20 +142,22 @@ Feed load_feed(const std::string& path, const Program::Input& input, const Share
   });
 }
 
-Feeds load_feeds(const std::string& path, const std::vector<Program::Input>& inputs, const Shares& shares) {
+Feeds load_feeds(const std::string& path, const std::vector<Program::Input>& inputs, const Shares& shares,
+                 Names* keys) {
   return at_place(path, [&] {
     const bool is_archive = extension_of(path) == ".npz";
     if (!is_table(path) && !is_archive && extension_of(path) != ".json")
       fail("expected a .csv, .tsv, .json or .npz file");
     const FileBytes file(path);
     Feeds feeds = is_table(path) ? table_feeds(file.view(), inputs, shares)
-                                 : (is_archive ? npz_feeds : json_feeds)(file.view(), inputs);
+                  : is_archive   ? npz_feeds(file.view(), inputs)
+                                 : json_feeds(file.view(), inputs, keys);
     for (Feed& feed : feeds) {
       if (!is_table(path)) feed.value = share_of(shares, feed.name).of(feed.value);
     }
     if (feeds.empty() && !inputs.empty()) {
       fail("no {} is named after an input that needs a feed: {}", is_table(path) ? "column" : "key",
-           fmt::join(io::names_of(inputs), ", "));
+           fmt::join(names_of(inputs), ", "));
     }
     return feeds;
   });

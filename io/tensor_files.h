@@ -39,8 +39,9 @@ Feed load_feed(const std::string& path, const Program::Input& input, const Share
 /// By the name of an input, of which just that share of the rows is wanted.
 using Shares = std::map<std::string, Share>;
 
-/// The values of those `inputs` that a table has a column for, or a .json or .npz file a key.
+/// The values of those `inputs` that a table has a column for, or a .json or .npz file a key. `keys` gets all
+/// the keys of a .json file.
 Feeds load_feeds(const std::string& path, const std::vector<Program::Input>& inputs,
-                 const Shares& shares = {});
+                 const Shares& shares = {}, std::vector<std::string>* keys = nullptr);
 
 }  // namespace variate

@@ -11,6 +11,11 @@ void TruncatedLaw::prepare() {
   const Support& whole = base.support();
   if (!base.is_scalar_event() || !base.has(Method::cdf) || whole.discrete != whole.kind.whole)
     fail("the base is {}, expected a continuous or counting family with a cdf", base.name());
+  // Each truncation of a truncation multiplies the size of the graph by about ten.
+  const std::string& inner = base.binding().key();
+  int depth = 1;
+  for (std::size_t at = 0; (at = inner.find("Truncated(", at)) != std::string::npos; ++at) ++depth;
+  if (depth > 3) fail("truncations nest more than 3 deep; give one the narrowest ends");
   before_ = whole.discrete ? ceil(low) - 1 : low;
   log_mass_ = base.log_prob_between(before_, high);
 }

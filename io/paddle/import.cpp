@@ -69,7 +69,7 @@ class Importer {
       try {
         add(op);
       } catch (const Error& error) {
-        ++refusals_[fmt::format("{} ({})", io::excerpt(op.name), error.what())];
+        ++refusals_[fmt::format("{} ({})", excerpt(op.name), error.what())];
         stand_in_for(op);
       }
     }
@@ -82,7 +82,7 @@ class Importer {
     const bool in_place = rule == nullptr && op.name.ends_with('_');
     if (in_place) rule = rules().find(op.name.substr(0, op.name.size() - 1));
     if (rule == nullptr && op.name != "if" && !(is_outermost && op.name == "fetch")) fail("not supported");
-    if (!op.unreadable_attr.empty()) fail("the attr {} is not supported", io::excerpt(op.unreadable_attr));
+    if (!op.unreadable_attr.empty()) fail("the attr {} is not supported", excerpt(op.unreadable_attr));
 
     const std::optional<Call> call = call_of(op);
     if (!call) return stand_in_for(op);
@@ -205,7 +205,7 @@ Weights weights_for(const std::vector<Operation>& ops, const std::string& path) 
   for (const Operation& op : ops) {
     if (!op.is_stored) continue;
     const std::optional<Type> type = sole_type(op);
-    if (!type) fail("parameter {}: {}", io::excerpt(op.attrs.text("name")), no_such_type);
+    if (!type) fail("parameter {}: {}", excerpt(op.attrs.text("name")), no_such_type);
     declared[op.attrs.text("name")] = *type;
   }
   return declared.empty() ? Weights() : read_weights(io::FileBytes(path).view(), declared);

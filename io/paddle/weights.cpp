@@ -3,8 +3,8 @@
 #include <cstring>
 
 #include "variate/core/fail.h"
+#include "variate/core/names.h"
 #include "variate/io/files.h"
-#include "variate/io/names.h"
 
 namespace variate::paddle {
 namespace {
@@ -74,7 +74,7 @@ std::map<std::string, Tensor> read_weights(std::string_view bytes,
   std::map<std::string, Tensor> weights;
   for (const auto& entry : declared) {
     weights[entry.first] =
-        at_place("parameter " + io::excerpt(entry.first), [&] { return take_tensor(bytes, entry.second); });
+        at_place("parameter " + excerpt(entry.first), [&] { return take_tensor(bytes, entry.second); });
   }
   if (!bytes.empty()) {
     fail("{} bytes follow the program's {} parameters; are the two from one save?", bytes.size(),

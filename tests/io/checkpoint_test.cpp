@@ -1,6 +1,6 @@
 #include "tests/fit/static_mode.h"
 #include "tests/io/scratch.h"
-#include "variate/io/names.h"
+#include "variate/core/names.h"
 #include "variate/io/npz.h"
 
 namespace variate::test {
@@ -63,7 +63,7 @@ TEST_CASE_FIXTURE(Noisy, "a saved program keeps its initializers, constraints, s
 TEST_CASE_FIXTURE(Noisy, "a load that fails changes nothing") {
   train(1, feeds);
   save_checkpoint(path("good"), main, executor);
-  const Scope::Values good = global_scope().get_all(io::names_of(main.parameters()));
+  const Scope::Values good = global_scope().get_all(names_of(main.parameters()));
   const auto with = [&](std::size_t index, const Tensor& value, const char* heading = "") {
     io::NpzContents contents{*heading != 0 ? "checkpoint.json" : "notes", heading, good};
     contents.arrays[index].second = value;
@@ -112,11 +112,11 @@ TEST_CASE_FIXTURE(Noisy, "inference models are pruned, and disturb neither each 
   const Tensor third = stored("weights");
 
   const Program a = load_inference_model(path("first")), b = load_inference_model(path("second.json"));
-  CHECK(io::names_of(a.inputs()) == io::Names{"x"});
+  CHECK(names_of(a.inputs()) == Names{"x"});
   CHECK(same_bits(executor.run(a, {feeds[0]}, {"prediction"})[0], first));
   CHECK(same_bits(executor.run(b, {feeds[0]}, {"y"})[0], second));
   CHECK(same_bits(stored("weights"), third));
-  CHECK(io::names_of(load_program(path("first.npz")).parameters()) == io::Names{"weights"});
+  CHECK(names_of(load_program(path("first.npz")).parameters()) == Names{"weights"});
   save_program(path("main.npz"), main);
   check_refused([&] { load_inference_model(path("main")); }, "not an inference model");
 }

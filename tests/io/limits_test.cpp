@@ -26,6 +26,9 @@ TEST_CASE("distributions and transforms nest only so far") {
     return chain;
   };
   CHECK(holds(nested(32, 1).forward(0), {}, {1}));
+  Distribution cut = Normal(0, 1);
+  for (int i = 0; i < 3; ++i) cut = Truncated(cut, -1, 1);
+  check_refused([&] { return Truncated(cut, -1, 1); }, "truncations nest more than 3 deep");
   check_refused([&] { nested(33, 1); }, "nest more than 32 deep");
   check_refused([&] { nested(30, 2); }, "more than 10000 distributions and transforms");
 }

@@ -48,6 +48,15 @@ TEST_CASE_FIXTURE(Shell, "a feed is inline JSON or a file") {
               "feed 'x' is in both x.csv and all.json");
 }
 
+TEST_CASE_FIXTURE(Shell, "a parameter's value is typed freely, but its key is not") {
+  write("p.json", R"({"format": "variate.program", "version": 1, "nodes": [], "outputs": ["scale"],
+      "inputs": {"n": {"dtype": "bool", "shape": []}}, "parameters": {"scale": {"dtype": "float64", "shape": []}}})");
+  CHECK(number_at(variate("run p.json --feed scale=.5 --feed n=True"), "scale") == 0.5);
+  write("all.json", R"({"n": 1, "scael": 2})");
+  check_holds(variate("run p.json --feeds all.json", 1),
+              "all.json: unknown key 'scael'; did you mean 'scale'?");
+}
+
 TEST_CASE_FIXTURE(Shell, "--fetch reaches any node, and numbers that JSON lacks are strings") {
   CHECK(variate(R"(run twice.json --feed 'x=["-inf", 0.1]' --fetch top --fetch x)") ==
         "{\n  \"top\": 0.1,\n  \"x\": [\"-inf\", 0.1]\n}\n");
@@ -93,6 +102,8 @@ TEST_CASE_FIXTURE(Shell, "bad input gets one line and status 1") {
       {"twice.json --feed x=[1e300]", "feed 'x': 1e+300 at [0] does not fit float32"},
       {"twice.json --feed x=a.xlsx", "feed 'x': a.xlsx: expected a .npy"},
       {"twice.json --feed x=[1] --fetch tpo", "unknown name 'tpo'; did you mean 'top'?"},
+      {lifetimes, "feed 'scale' is missing: no --feed gives it, nor a column or key of"},
+      {"twice.json --feed x=1,2", "feed 'x': got '1,2', expected a number such as 0.5, a list"},
       {"draw.json >/dev/full", "cannot write to standard output"},
       {lifetimes + "--feed scale=-2", "node 'lifetime': LogNormal: scale is -2"},
   };

@@ -40,7 +40,7 @@ std::vector<std::string> output_paths(const Program& program, const std::filesys
   std::vector<std::string> paths;
   for (const Program::Named& output : program.outputs()) {
     if (output.name.find_first_of(std::string_view("/\\\0", 3)) != std::string::npos) {
-      fail("output {} cannot be the name of a file in {}", io::excerpt(output.name), folder.string());
+      fail("output {} cannot be the name of a file in {}", excerpt(output.name), folder.string());
     }
     paths.push_back(folder / (output.name + ".npy"));
   }
@@ -78,7 +78,7 @@ std::string run(const Options& options) {
   Job job(options);
   const bool to_files = !options.out_dir.empty();
   std::vector<std::string> paths;
-  on_all_ranks(options, [&] { paths = to_files ? output_paths(job.program, options.out_dir) : io::Names(); });
+  on_all_ranks(options, [&] { paths = to_files ? output_paths(job.program, options.out_dir) : Names(); });
   const std::vector<Tensor> values = run_steps(job, options);
   for (std::size_t i = 0; i < paths.size(); ++i) save_tensor(paths[i], values[i]);
   Feeds results;

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "variate/core/fail.h"
-#include "variate/io/names.h"
+#include "variate/core/names.h"
 #include "variate/io/paddle/import.h"
 #include "variate/io/program_file.h"
 
@@ -20,8 +20,7 @@ std::string import_model(const Options& options) {
 
   std::string text;
   const auto describe = [&](const char* role, const Program::Named& each) {
-    text +=
-        fmt::format("{:6} {} {} {}\n", role, io::excerpt(each.name), each.value.dtype(), each.value.shape());
+    text += fmt::format("{:6} {} {} {}\n", role, excerpt(each.name), each.value.dtype(), each.value.shape());
   };
   for (const Program::Named& input : program.inputs()) describe("input", input);
   for (const Program::Named& output : program.outputs()) describe("output", output);

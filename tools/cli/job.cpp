@@ -1,13 +1,18 @@
 #include "job.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <map>
 
 #include "variate/core/fail.h"
+#include "variate/core/graph.h"
+#include "variate/core/op.h"
 #include "variate/executor/scope.h"
 #include "variate/fit/parameters.h"
 #include "variate/io/checkpoint.h"
+#include "variate/io/csv_numbers.h"
 #include "variate/io/files.h"
 #include "variate/io/json_tensor.h"
 #include "variate/io/program_file.h"
@@ -34,14 +39,25 @@ bool is_file_name(const std::string& value) {
          std::all_of(extension.begin() + 1, extension.end(), [](unsigned char c) { return std::isalpha(c); });
 }
 
+/// More than JSON allows, such as .5, inf and True.
+io::Json scalar_from_text(const std::string& text) {
+  const std::string word = lower_case(text);
+  if (word == "true" || word == "false") return {word == "true"};
+  if (double number = 0; io::parse_whole_text(word, number)) return {word};
+  try {
+    return io::parse_json(text);
+  } catch (const Error&) {
+    fail("got {}, expected a number such as 0.5, a list such as [1, 2], or a file with its extension",
+         excerpt(text));
+  }
+}
+
 Feed feed_from_text(const Program::Input& input, const std::string& value, const Share& share) {
   if (is_file_name(value)) return load_feed(value, input, share);
-  if (const std::optional<double> number = io::named_number(value)) {
-    return {input.name, Tensor(*number).to(input.value.dtype())};
-  }
-  const io::Json json = at_place(io::excerpt(value) + " has no file's extension, so it is read as JSON",
-                                 [&] { return io::parse_json(value); });
-  return {input.name, share.of(io::tensor_from_json(json).to(input.value.dtype()))};
+  const io::Json json = value.starts_with('[')
+                            ? at_place(excerpt(value), [&] { return io::parse_json(value); })
+                            : scalar_from_text(value);
+  return {input.name, share.of(io::tensor_from_json(json, input.missing).to(input.value.dtype()))};
 }
 
 /// A table holds data, so a column that happens to have a parameter's name does not set it.
@@ -53,6 +69,16 @@ std::vector<Program::Input> fillable_from(const std::string& path, std::vector<P
   return unfed;
 }
 
+/// A file may have keys to spare, but one that misspells a parameter would leave it at its initial value.
+/// Short names are all near each other.
+void check_spare_keys(Names keys, const Names& known, const Program& program, const Feeds& feeds) {
+  std::erase_if(keys, [&](const std::string& key) { return std::ranges::count(known, key) > 0; });
+  for (const Parameter& each : program.parameters()) {
+    if (each.name.size() < 4 || std::ranges::count(feeds, each.name, &Feed::name) > 0) continue;
+    if (const std::string* key = nearest_name(each.name, keys)) fail_unknown("key", *key, {each.name});
+  }
+}
+
 /// Of inputs and parameters. A --feed comes before any --feeds file, but two of a kind may not give one name.
 Feeds feeds_for(const Options& options, const Program& program) {
   Feeds feeds;
@@ -60,13 +86,13 @@ Feeds feeds_for(const Options& options, const Program& program) {
   for (const Parameter& parameter : program.parameters())
     unfed.push_back({{parameter.name, parameter.value}});
   const std::vector<Program::Input> all = unfed;
-  const io::Names names = io::names_of(all);
+  const Names names = names_of(all);
   Shares shares;
   for (const std::string& name : options.shard) shares[name] = {options.ranks->rank(), options.ranks->size()};
   for (const std::string& assignment : options.feeds) {
     const std::string name = assignment.substr(0, assignment.find('='));
     const auto fed = std::ranges::find(all, name, &Program::Input::name);
-    if (fed == all.end()) io::fail_unknown("feed", name, names);
+    if (fed == all.end()) fail_unknown("feed", name, names);
     if (std::erase_if(unfed, [&](const Program::Input& input) { return input.name == name; }) == 0) {
       fail("feed '{}' is given twice", name);
     }
@@ -75,14 +101,32 @@ Feeds feeds_for(const Options& options, const Program& program) {
     });
   }
   std::map<std::string, std::string> sources;
+  std::map<std::string, Names> keys;
   for (const std::string& path : options.feed_files) {
-    for (Feed& feed : load_feeds(path, fillable_from(path, unfed, program), shares)) {
+    for (Feed& feed : load_feeds(path, fillable_from(path, unfed, program), shares, &keys[path])) {
       const auto [source, is_first] = sources.emplace(feed.name, path);
       if (!is_first) fail("feed '{}' is in both {} and {}", feed.name, source->second, path);
       feeds.push_back(std::move(feed));
     }
   }
+  for (const auto& file : keys)
+    at_place(file.first, [&] { check_spare_keys(file.second, names, program, feeds); });
   return feeds;
+}
+
+/// The Executor would say that the feed is missing, but not where it was looked for.
+void expect_needed_feeds(const Job& job, const Options& options) {
+  const auto is_fed = [&](const std::string& name) {
+    return std::ranges::count(job.feeds, name, &Feed::name) > 0;
+  };
+  if (job.feeds.size() == job.program.inputs().size() || options.feed_files.empty()) return;
+  for (const Expr& node : topological_order(job.fetches)) {
+    if (node->op.kind != Kind::input || job.program.parameter_of(node) != nullptr) continue;
+    const std::string& name = node->attrs.text("name");
+    if (is_fed(name)) continue;
+    fail("{}: feed '{}' is missing: no --feed gives it, nor a column or key of {}", options.program, name,
+         fmt::join(options.feed_files, " or "));
+  }
 }
 
 void start_parameters(const Program& program, Executor& executor, const Options& options) {
@@ -131,6 +175,7 @@ Job::Job(const Options& options) {
   // The Executor has the seed now, so that a checkpoint keeps it.
   program.set_seed({});
   on_all_ranks(options, [&] { feeds = with_parameters_set(feeds_for(options, program), program); });
+  expect_needed_feeds(*this, options);
 }
 
 }  // namespace variate::cli

@@ -15,7 +15,7 @@ bool join_ranks(Options& options) {
     MPI_Finalize();
   });
   if (options.ranks->rank() == 0) return true;
-  options.out_dir = options.save = options.save_model = "";
+  options.out = options.out_dir = options.save = options.save_model = "";
   return false;
 }
 

@@ -8,10 +8,10 @@
 
 #include "progress.h"
 #include "variate/core/fail.h"
+#include "variate/core/names.h"
 #include "variate/executor/scope.h"
 #include "variate/io/checkpoint.h"
 #include "variate/io/files.h"
-#include "variate/io/names.h"
 
 namespace variate::cli {
 namespace {
@@ -70,8 +70,7 @@ void save(const Job& job, const Options& options) {
 std::string remark_on(const Program& program, const Function& step) {
   for (std::size_t i = 0; i < program.outputs().size(); ++i) {
     if (step.output(i).size() == 1)
-      return fmt::format(", {} is {:.6g}", io::excerpt(program.outputs()[i].name),
-                         step.output(i).item<double>());
+      return fmt::format(", {} is {:.6g}", excerpt(program.outputs()[i].name), step.output(i).item<double>());
   }
   return "";
 }
