@@ -11,7 +11,8 @@
 namespace variate::python {
 
 void bind_files(nb::module_& module) {
-  module.def("load_program", &load_program);
+  module.def("load_program",
+             nb::overload_cast<const std::string&, const std::vector<std::string>&>(load_program));
   module.def("save_program", &save_program);
   module.def("load_parameters", &load_parameters);
   module.def("save_parameters", &save_parameters, "path"_a, "program"_a, "generator"_a.none());
