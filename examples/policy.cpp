@@ -24,6 +24,7 @@ void control_loop(const char* path) {
                                    vr::Tensor::view(&log_prob, {1})});
 
   const auto sense = [&] {
+    std::fflush(stdout);
     for (float& value : observation) {
       if (std::scanf("%f", &value) != 1) return false;
     }
@@ -41,7 +42,6 @@ void control_loop(const char* path) {
     } else {
       std::puts("hold");
     }
-    std::fflush(stdout);
   }
   if (std::feof(stdin) == 0) throw vr::Error("the input has something other than numbers");
 }

@@ -81,8 +81,8 @@ TEST_CASE("a sharded regression and its derivatives equal one process's, with un
     const Expr w = job.input("w", ramp({3, 2}), false);
     const Expr centred = x - mean(x, 0), each = Normal(matmul(centred, w), 2).log_prob(y), total = sum(each);
     const Expr slope = gradients(total, {w})[0];
-    job.check_equal(
-        {total, each, slope, gradients(square(slope), {w})[0], max(y, 0), logsumexp(y), prod(y / 2), sum(y > 1)});
+    job.check_equal({total, each, slope, gradients(square(slope), {w})[0], max(y, 0), logsumexp(y),
+                     prod(y / 2), sum(y > 1)});
     if (rows > 0) job.check_equal({argmax(y, 0), transpose(y, {1, 0}), reshape(x, {-1}), stack({y, y})});
   }
 }

@@ -1,4 +1,4 @@
-// Preloaded into a program, this counts its calls of each allocator, and prints the counts as it ends.
+// Preloaded into a program, this counts its calls of each allocator, and prints the counts at each fflush.
 #include <dlfcn.h>
 
 #include <atomic>
@@ -15,16 +15,17 @@ Result pass_on(std::atomic<long>& count, const char* symbol, Args... args) {
   return reinterpret_cast<Result (*)(Args...)>(dlsym(RTLD_NEXT, symbol))(args...);
 }
 
-[[gnu::destructor]] void report() {
-  std::fprintf(stderr, "%ld %ld %ld\n", from_malloc.load(), from_new.load(), from_tbb.load());
-}
-
 }  // namespace
 
 using std::size_t;
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 extern "C" {
+int fflush(std::FILE* file) {
+  std::fprintf(stderr, "%ld %ld %ld\n", from_malloc.load(), from_new.load(), from_tbb.load());
+  return fflush_unlocked(file);
+}
+
 // dlsym itself may call these three, so they go straight to glibc's own.
 void* __libc_malloc(size_t size);
 void* __libc_calloc(size_t count, size_t size);

@@ -66,11 +66,9 @@ def test_a_bad_reading_does_not_end_the_loop(build: Path, model: Path) -> None:
 
 
 def test_a_call_allocates_nothing(build: Path, model: Path) -> None:
-    def allocations(lines: list[str]) -> list[int]:
-        counter = build / "tests" / "python" / "libcount_allocations.so"
-        return [int(count) for count in act(build, model, lines, LD_PRELOAD=str(counter)).stderr.split()]
-
-    from_malloc, from_new, from_tbb = allocations([])
-    assert min(from_malloc, from_new, from_tbb) > 0  # loading uses all three, so all three are seen
-    # The one more is the buffer of the standard output.
-    assert allocations([*LINES, NOTHING_ALLOWED]) == [from_malloc + 1, from_new, from_tbb]
+    counter = build / "tests" / "python" / "libcount_allocations.so"
+    counts = np.loadtxt(act(build, model, [*LINES, NOTHING_ALLOWED], LD_PRELOAD=str(counter)).stderr.splitlines())
+    assert len(counts) > len(LINES)
+    assert counts[0].min() > 0  # loading uses malloc, new and tbbmalloc, so all three are seen
+    # The two are the buffers of the standard input and output.
+    assert list(counts[-1] - counts[0]) == [2, 0, 0]
