@@ -1,7 +1,10 @@
 #include "variate/ops/control.h"
 
 #include "variate/core/fail.h"
+#include "variate/core/graph.h"
 #include "variate/core/primitives.h"
+#include "variate/core/program.h"
+#include "variate/core/sweep.h"
 #include "variate/ops/broadcasting.h"
 #include "variate/ops/builtins.h"
 #include "variate/ops/logic.h"
@@ -79,6 +82,64 @@ Exprs replaced_if(const Expr& flag, const Traced& branch, const Exprs& values) {
   return run_while(std::move(body), joined(start, branch.captures));
 }
 
+/// A Program makes its updates on every run, so one that is set here would not wait for its branch or pass.
+Traced trace_block(const char* call, Types params, const std::function<Exprs(const Exprs&)>& function) {
+  const Program* program = Program::current();
+  const std::uint64_t revision = program != nullptr ? program->revision() : 0;
+  Traced traced = trace(params, function);
+  if (program != nullptr && program->revision() != revision)
+    fail("{}: a parameter cannot be updated in here; return the loss, and minimize that outside", call);
+  return traced;
+}
+
+/// The long tensors that a body gathers from at changing positions, and computes the same on every pass.
+Exprs tables_in(const Subgraph& body, std::size_t carried) {
+  constexpr std::int64_t few_elements = 64;
+  const Exprs order = topological_order(body.results);
+  NodeSet changing, computed;
+  for (std::size_t i = 0; i < carried; ++i) changing.insert(body.params[i].node());
+  for (const Expr& value : order) {
+    const bool may_draw = value->op.kind == Kind::draw || value->op.kind == Kind::loop;
+    if (may_draw ||
+        std::ranges::any_of(value->args, [&](const Expr& x) { return changing.contains(x.node()); }))
+      changing.insert(value.node());
+  }
+  const auto is_only_moved = [](const Expr& x) {
+    return x->args.empty() || x->op.kind == Kind::reshape || x->op.name() == "after";
+  };
+  Exprs tables;
+  for (const Expr& result : body.results) computed.insert(result.node());
+  for (std::size_t i = order.size(); i-- > 0;) {
+    const Node& node = *order[i].node();
+    if (!computed.contains(&node) || !changing.contains(&node)) continue;
+    for (std::size_t arg = 0; arg < node.op.operand_count(node); ++arg)
+      computed.insert(node.args[arg].node());
+    if (node.op.name() != "take_along_axis" || changing.contains(node.args[0].node())) continue;
+    const Expr& source = node.args[0];
+    const bool is_long = !source.shape().is_static() || source.shape().size() > few_elements;
+    if (is_long && !std::ranges::all_of(topological_order({source}), is_only_moved)) tables.push_back(source);
+  }
+  return tables;
+}
+
+/// Left in the body, a table and its gradient would cost their whole length on every pass. They are computed
+/// in a branch before the loop, so that a loop of no passes still runs none of their checks.
+Traced with_tables_captured(Traced body, const Expr& has_passes) {
+  const Subgraph& whole = *body.subgraph;
+  const std::size_t carried = whole.params.size() - body.captures.size();
+  const Exprs tables = tables_in(whole, carried);
+  if (tables.empty()) return body;
+  const Subgraph of_captures{
+      {whole.params.begin() + static_cast<std::ptrdiff_t>(carried), whole.params.end()}, tables};
+  const Traced branch{std::make_shared<const Subgraph>(of_captures), body.captures};
+  const Exprs likes = stand_ins(branch, {}), params = placeholders(types_of(tables));
+  NodeMap<Expr> given;
+  for (std::size_t i = 0; i < tables.size(); ++i) given[tables[i].node()] = params[i];
+  const Subgraph rest{joined(whole.params, params), rewrite(whole.results, with_args, given)};
+  return {std::make_shared<const Subgraph>(rest),
+          joined(body.captures, replaced_if(has_passes, branch, blank_results(likes, likes)))};
+}
+
 /// A loop's values at its start. Those given as literals widen until the body keeps their types.
 class LoopStart {
  public:
@@ -112,8 +173,8 @@ class LoopStart {
 // Being two loops, a branch needs nothing of its own from autodiff or from a back end.
 Exprs cond(const Expr& pred, const std::function<Exprs()>& true_fn, const std::function<Exprs()>& false_fn) {
   const Expr flag = as_flag(pred, "cond: pred");
-  const Traced if_true = trace({}, [&](const Exprs& /*none*/) { return true_fn(); });
-  const Traced if_false = trace({}, [&](const Exprs& /*none*/) { return false_fn(); });
+  const Traced if_true = trace_block("cond", {}, [&](const Exprs& /*none*/) { return true_fn(); });
+  const Traced if_false = trace_block("cond", {}, [&](const Exprs& /*none*/) { return false_fn(); });
   const Exprs blanks = blank_results(stand_ins(if_true, {}), stand_ins(if_false, {}));
   return replaced_if(!flag, if_false, replaced_if(flag, if_true, blanks));
 }
@@ -139,9 +200,11 @@ Exprs while_loop(const std::function<Expr(const Exprs&)>& cond,
   };
   LoopStart start(loop_vars);
   while (true) {
-    const Traced traced = trace(types_of(joined({true}, start.values)), pass);
-    if (!start.widen_for(traced))
-      return run_while(*traced.subgraph, joined(with_flag(start.values), traced.captures));
+    const Traced traced = trace_block("while_loop", types_of(joined({true}, start.values)), pass);
+    if (start.widen_for(traced)) continue;
+    const Exprs first = with_flag(start.values);
+    const Traced lean = with_tables_captured(traced, first[0]);
+    return run_while(*lean.subgraph, joined(first, lean.captures));
   }
 }
 

@@ -206,6 +206,47 @@ TEST_CASE("the gradient of a long series that a loop reads step by step") {
   check_same({got[0], got[1]}, {2 * values, 8 * values}, 0);
 }
 
+TEST_CASE("a series that the body computes and then reads is computed once, and only if there is a pass") {
+  const Program program;
+  const ProgramGuard guard(program);
+  const Expr series = data("series", {-1}, DType::float64), scale = data("scale", {}, DType::float64);
+  const auto step = [&](const Exprs& v) {
+    return Exprs{v[0] + 1, v[1] + gather(Normal(0, scale).log_prob(series), v[0])};
+  };
+  const Expr total = while_loop([&](const Exprs& v) { return v[0] < size(series); }, step, {0, 0})[1];
+  const Exprs fetches = joined({total}, gradients(total, {series, scale}));
+  const auto run = [&](const Expr& values, double s) {
+    return Executor().run(program, {{"series", values.eval()}, {"scale", s}}, fetches);
+  };
+  const Expr values = sin(arange(0, 200'000, 1, DType::float64));
+  const std::vector<Tensor> got = run(values, 2);
+  check_same({got[1], got[2]}, {-values / 4, sum(square(values) / 8 - 0.5)});
+  CHECK(holds(run(Numbers{}, -1)[2], {}, {0}));
+  CHECK(error_of([&] { run(Numbers{1}, -1); }) == "Normal: scale is -1, expected positive");
+}
+
+TEST_CASE("a table that the body draws is fresh on each pass") {
+  const Program program;
+  const ProgramGuard guard(program);
+  const auto step = [](const Exprs& v) {
+    return Exprs{v[0], v[1] + gather(exp(random_normal({100}, DType::float64)), v[0])};
+  };
+  const Expr total = looped(4000, step, {Tensor(0), Tensor(0.0)})[1];
+  CHECK(holds(Executor().run(program, {}, {total / 4000}, Generator{1})[0], {}, {std::exp(0.5)}, 0.1));
+}
+
+TEST_CASE("an update inside a branch is refused, since every run would make it") {
+  const Program program, startup;
+  const ProgramGuard guard(program, startup);
+  const Expr weight = create_parameter("weight", {}, DType::float64, 1.0);
+  const auto trains = [&] {
+    SGD(0.1).minimize(square(weight));
+    return Exprs{};
+  };
+  CHECK(
+      error_of([&] { cond(weight > 0, trains, trains); }).starts_with("cond: a parameter cannot be updated"));
+}
+
 TEST_CASE("the memory of a reverse loop does not grow with its passes") {
   const Program program;
   const ProgramGuard guard(program);
