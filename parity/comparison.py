@@ -12,7 +12,6 @@ from .differences import (
     DIFFERENCES,
     FIXED_BATCH,
     REFUSALS,
-    RELAXED_DRAWS,
     ROUNDED_CONSTANTS,
     listed_in,
 )
@@ -62,8 +61,7 @@ def judge_built(variate: Any, case: Case, variant: str, record: Record) -> Verdi
         return Verdict("failed", shown(paddle=theirs, variate=ours))
     truth = record.exact["gradient" if variant == "gradient" else "value"]
     truth = truth.astype("float32" if variant == "float32" else "float64")
-    is_right = "is not available" in str(ours) if difference == RELAXED_DRAWS else is_same(ours, truth, case, variant)
-    is_paddles = not is_same(theirs, truth, case, variant)
+    is_right, is_paddles = is_same(ours, truth, case, variant), not is_same(theirs, truth, case, variant)
     if difference == ROUNDED_CONSTANTS:
         is_paddles &= bool(np.allclose(theirs, truth, rtol=1e-6, atol=1e-7))
     return Verdict(difference if is_right and is_paddles else "failed", shown(paddle=theirs, variate=ours, exact=truth))

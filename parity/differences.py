@@ -4,7 +4,7 @@ import re
 
 from .case import Case
 
-FIXED_BATCH, ROUNDED_CONSTANTS, RELAXED_DRAWS = "fixed batches", "float32 constants", "Bernoulli's rsample"
+FIXED_BATCH, ROUNDED_CONSTANTS = "fixed batches", "float32 constants"
 
 DIFFERENCES = {
     "outside the support": r".*\(outside\)",
@@ -18,7 +18,6 @@ DIFFERENCES = {
     "Geometric's KL": r"Geometric\.kl_divergence ",
     "Uniform's KL": r"Uniform\.kl_divergence ",
     "Gamma's rsample": r"(Gamma|Chi2)\.rsample gradient",
-    RELAXED_DRAWS: r"Bernoulli\.rsample ",
     "LKJCholesky's draws": r"LKJCholesky\.sample ",
     "lost gradients": r"(Bernoulli\.entropy|Geometric\.(variance|stddev)|StudentT\.variance"
     r"|MultivariateNormal\.(rsample .*|(?!mean)\w+ \(precision_matrix\))) gradient",

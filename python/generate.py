@@ -93,7 +93,7 @@ def part_methods(methods: list[Any], receiver: str, own: set[str]) -> Iterator[s
     for method in methods:
         if method.params[0] != receiver or method.name in own:
             continue
-        values = method.params[1:]
+        values = method.params[1:] if receiver == "distribution" else ["y" if "inverse" in method.name else "x"]
         yield "    @property\n" if method.name in PROPERTIES else ""
         yield f"    def {method.name}({', '.join(['self: Any', *(f'{v}: TensorLike' for v in values)])}) -> Tensor:\n"
         yield f"        return self._call({', '.join([repr(method.name), *values])})\n"

@@ -2,6 +2,7 @@
 
 import numpy as _np
 
+from variate import _mode
 from variate import autograd as autograd
 from variate import base as base
 from variate import distribution as distribution
@@ -22,6 +23,7 @@ from variate._mode import *
 from variate._parameter import ParamAttr as ParamAttr
 from variate._parameter import create_parameter as create_parameter
 from variate._random import *
+from variate._states import *
 from variate._tensor import Tensor as Tensor
 from variate.autograd import *
 from variate.ops import *
@@ -35,3 +37,4 @@ finfo = _np.finfo
 iinfo = _np.iinfo
 pi, e, inf, nan, newaxis = _np.pi, _np.e, _np.inf, _np.nan, None
 fluid = framework = base
+device = _mode

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from variate import _core, ops
+from variate._sizes import is_fed, of_shape
 from variate._tensor import Tensor
 
 if TYPE_CHECKING:
@@ -47,11 +48,13 @@ def to_tensor(
 def assign(x: TensorLike, output: Tensor | None = None) -> Tensor:
     if output is None:
         return as_tensor(x).clone()
-    output.set_value(x)
-    return output
+    given = x if isinstance(x, Tensor) else to_tensor(x, output.dtype)
+    return output._become(given.clone() if output._leaf is None else given.detach())
 
 
 def full(shape: ShapeLike, fill_value: TensorLike, dtype: DTypeLike | None = None, name: str | None = None) -> Tensor:
+    if is_fed(shape):
+        return ops.broadcast_like(full([], fill_value, dtype), of_shape(shape, "bool"))
     value = ops.reshape(fill_value, []) if isinstance(fill_value, Tensor) else fill_value
     return ops.full(value, shape, "bool" if dtype is None and isinstance(value, bool) else or_default(dtype))
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from variate import _core, ops
 from variate._creation import as_tensor
+from variate._sizes import FedSize, Sizes, is_fed, of_shape
 from variate._tensor import Tensor
 
 if TYPE_CHECKING:
@@ -18,9 +19,9 @@ if TYPE_CHECKING:
 
 __all__ = [
     "allclose", "argmin", "bmm", "broadcast_shape", "broadcast_tensors", "chunk", "diag", "diag_embed", "dot",
-    "equal_all", "expand", "expand_as", "flatten", "flip", "floor_divide", "index_select", "is_tensor", "isclose",
-    "isinf", "log2", "log10", "mm", "mod", "neg", "norm", "numel", "outer", "remainder", "round", "rsqrt", "shape",
-    "split", "squeeze", "t", "tile", "unbind", "unstack",
+    "equal_all", "expand", "expand_as", "flatten", "flip", "floor_divide", "increment", "index_select", "is_tensor",
+    "isclose", "isinf", "log2", "log10", "mm", "mod", "neg", "norm", "numel", "outer", "remainder", "reshape", "round",
+    "rsqrt", "shape", "split", "squeeze", "t", "tile", "unbind", "unstack",
 ]  # fmt: skip
 
 
@@ -33,8 +34,9 @@ def is_tensor(value: object) -> bool:
 
 def shape(input: Tensor) -> Tensor:
     """The sizes as a tensor, those that a feed sets too."""
-    sizes = [ops.sum(ops.broadcast_like(1, ops.iota(input, axis)).astype("int64")) for axis in range(input.ndim)]
-    return ops.stack(sizes) if -1 in input.shape else as_tensor(np.array(input.shape, "int64"))
+    if -1 not in input.shape:
+        return as_tensor(np.array(input.shape, "int64"))
+    return Sizes([FedSize(input, axis) if size == -1 else as_tensor(size) for axis, size in enumerate(input.shape)])
 
 
 def numel(x: Tensor, name: str | None = None) -> Tensor:
@@ -53,7 +55,20 @@ def broadcast_tensors(input: Sequence[Tensor], name: str | None = None) -> list[
 
 
 def expand(x: Tensor, shape: ShapeLike, name: str | None = None) -> Tensor:
-    return ops.broadcast_to(x, shape)
+    if not is_fed(shape):
+        return ops.broadcast_to(x, shape)
+    return expand_as(x, of_shape(shape, x.dtype, 1))
+
+
+def reshape(x: Tensor, shape: ShapeLike, name: str | None = None) -> Tensor:
+    if not is_fed(shape):
+        return ops.reshape(x, shape)
+    # A -1 takes what is left if the fed sizes are those of x, and the run checks that they are.
+    fixed = [int(size) for size in shape if not isinstance(size, FedSize)]
+    if 0 in fixed:
+        raise _core.Error("reshape: a 0 cannot stand beside a size that a feed sets")
+    left = abs(math.prod(x.shape)) // abs(math.prod(fixed))
+    return ops.reshape_like(x, of_shape(shape, x.dtype, left))
 
 
 def expand_as(x: Tensor, y: Tensor, name: str | None = None) -> Tensor:
@@ -133,6 +148,11 @@ def diag(x: Tensor, name: str | None = None) -> Tensor:
 
 def neg(x: Tensor, name: str | None = None) -> Tensor:
     return ops.negative(x)
+
+
+def increment(x: Tensor, value: float = 1.0, name: str | None = None) -> Tensor:
+    """In place."""
+    return x.add_(value if x.dtype.kind == "f" else int(value))
 
 
 def rsqrt(x: Tensor, name: str | None = None) -> Tensor:

@@ -108,9 +108,20 @@ def picked(x: Tensor, key: Any) -> Tensor:
     return ops.gather(ops.reshape(x, [-1]), _positions(x, _as_numpy(key)))
 
 
+def _replaced_in_a_run(x: Tensor, key: Tensor, given: Tensor) -> Tensor:
+    is_mask = key.dtype.kind == "b"
+    if given.size != 1 and (is_mask or (given.ndim >= x.ndim and given.shape[0] != 1)):
+        raise _core.Error(f"a value of shape {given.shape} does not fit; give one number for a mask, or one row")
+    rows = ops.iota(x, 0)
+    chosen = key if is_mask else rows == ops.gather(rows, ops.reshape(key, []))
+    return ops.where(ops.unsqueeze(chosen, list(range(chosen.ndim, x.ndim))), given, x)
+
+
 def replaced(x: Tensor, key: Any, value: TensorLike) -> Tensor:
     """`x` with `value` at `x[key]`."""
     given = value.astype(x.dtype) if isinstance(value, variate.Tensor) else variate.to_tensor(value, x.dtype)
+    if isinstance(key, variate.Tensor) and key._is_symbolic:
+        return _replaced_in_a_run(x, key, given)
     positions = _positions(x)
     positions[_as_numpy(key if isinstance(key, tuple) else (key,))] = x.size + _positions(given)
     return ops.gather(ops.concat([ops.reshape(x, [-1]), ops.reshape(given, [-1])]), positions)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from variate import _core, ops
 from variate._creation import or_default
+from variate._sizes import is_fed, of_shape
 from variate._tensor import Tensor
 from variate.distribution._families import Bernoulli, Categorical, Poisson
 
@@ -18,12 +19,17 @@ __all__ = [
 ]  # fmt: skip
 
 
+def _sized(shape: ShapeLike, dtype: DTypeLike | None) -> dict[str, Any]:
+    dtype = or_default(dtype)
+    return {"like": of_shape(shape, dtype)} if is_fed(shape) else {"shape": shape, "dtype": dtype}
+
+
 def rand(shape: ShapeLike, dtype: DTypeLike | None = None, name: str | None = None) -> Tensor:
-    return ops.random_uniform(shape=shape, dtype=or_default(dtype))
+    return ops.random_uniform(**_sized(shape, dtype))
 
 
 def randn(shape: ShapeLike, dtype: DTypeLike | None = None, name: str | None = None) -> Tensor:
-    return ops.random_normal(shape=shape, dtype=or_default(dtype))
+    return ops.random_normal(**_sized(shape, dtype))
 
 
 standard_normal = randn
@@ -41,7 +47,7 @@ def uniform(
     seed: int = 0,
     name: str | None = None,
 ) -> Tensor:
-    return min + (max - min) * ops.random_uniform(shape=shape, dtype=or_default(dtype), seed=seed or None)
+    return min + (max - min) * ops.random_uniform(**_sized(shape, dtype), seed=seed or None)
 
 
 def normal(mean: Any = 0.0, std: Any = 1.0, shape: ShapeLike | None = None, name: str | None = None) -> Tensor:

@@ -3,6 +3,7 @@ from __future__ import annotations
 import itertools
 import math
 import operator
+import threading
 import weakref
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
@@ -23,6 +24,14 @@ leaves: weakref.WeakValueDictionary[int, Tensor] = weakref.WeakValueDictionary()
 
 named: weakref.WeakValueDictionary[str, Tensor] = weakref.WeakValueDictionary()
 """The static tensors that have been given names, perhaps outside their programs' guards."""
+
+
+class _Tracing(threading.local):
+    block: object = None
+    """Stands for the branch or the loop's body that is being built."""
+
+
+tracing = _Tracing()
 
 _UFUNC_OPS = {"less": "less_than", "greater": "greater_than", "power": "pow", "absolute": "abs"}
 
@@ -56,6 +65,7 @@ class Tensor(TensorMethods):
 
     def __init__(self, value: Any) -> None:
         self._node: Any = value if type(value) is _core.Node else variate.to_tensor(value)._node
+        self._block = tracing.block
 
     @property
     def shape(self) -> list[int]:
@@ -226,6 +236,8 @@ class Tensor(TensorMethods):
             raise _core.Error("a leaf with stop_gradient=False can be changed in place only under no_grad")
         if self._node.input_name:
             raise _core.Error(f"'{self.name}' belongs to a program, so it cannot be changed in place")
+        if tracing.block not in (None, self._block):
+            raise _core.Error("cond and while_loop cannot change an outer tensor in place; return the new value")
         node = (value if value.dtype == self.dtype else value.astype(self.dtype))._node
         self._node = node if self._leaf is None else _core.leaf(node, self._leaf)
         Counts.changes += 1

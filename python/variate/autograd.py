@@ -22,7 +22,7 @@ def weights_for(targets: list[Tensor], weights: Tensor | Sequence[Tensor | None]
     return [None] * len(targets) if weights is None else as_list(weights)
 
 
-class set_grad_enabled:
+class _GradMode:
     """Whether this thread's results keep what their gradients need. A context manager or a decorator."""
 
     def __init__(self, mode: bool) -> None:
@@ -39,19 +39,35 @@ class set_grad_enabled:
     def __call__(self, function: Callable[..., _Result]) -> Callable[..., _Result]:
         @functools.wraps(function)
         def guarded(*args: Any, **kwargs: Any) -> _Result:
-            with set_grad_enabled(self._mode):
+            with _GradMode(self._mode):
                 return function(*args, **kwargs)
 
         return guarded
 
 
+class set_grad_enabled(_GradMode):
+    """Takes effect at once, and lasts unless it is used as a context manager or a decorator."""
+
+    def __init__(self, mode: bool) -> None:
+        super().__init__(mode)
+        super().__enter__()
+
+    def __enter__(self) -> None:
+        if not self._outer:
+            super().__enter__()
+
+    def __call__(self, function: Callable[..., _Result]) -> Callable[..., _Result]:
+        self.__exit__()
+        return super().__call__(function)
+
+
 def no_grad(function: Callable[..., Any] | None = None) -> Any:
     """`with no_grad():`, `@no_grad()` or `@no_grad`."""
-    return set_grad_enabled(False) if function is None else set_grad_enabled(False)(function)
+    return _GradMode(False) if function is None else _GradMode(False)(function)
 
 
-def enable_grad() -> set_grad_enabled:
-    return set_grad_enabled(True)
+def enable_grad() -> _GradMode:
+    return _GradMode(True)
 
 
 def is_grad_enabled() -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from variate import _core, static
@@ -88,6 +88,19 @@ class Optimizer:
         if parameter not in self._state:
             self._state[parameter] = native.initial_state(parameter, parameter.constraint)
         return self._state[parameter]
+
+    def state_dict(self) -> dict[str, Tensor]:
+        """The state of dynamic mode, named by each parameter's position and the part: "0.velocity"."""
+        states = (self._state_of(parameter, self._native()) for parameter in self._parameters)
+        return {f"{index}.{part}": value for index, state in enumerate(states) for part, value in state.items()}
+
+    def set_state_dict(self, state_dict: Mapping[str, Tensor]) -> None:
+        own, given = ({name: (x.dtype.name, x.shape) for name, x in s.items()} for s in (self.state_dict(), state_dict))
+        if own != given:
+            raise _core.Error(f"set_state_dict: got {given}, expected {own}")
+        for name, value in state_dict.items():
+            index, part = name.split(".")
+            self._state[self._parameters[int(index)]][part] = value.detach()
 
     def clear_grad(self, set_to_zero: bool = True) -> None:
         for parameter in self._parameters:

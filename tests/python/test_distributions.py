@@ -54,6 +54,28 @@ def test_parameters_by_either_name() -> None:
         D.Poisson(1.0).rsample()
 
 
+def test_paddles_own_conventions() -> None:
+    weights, actions = np.array([[0.1, 0.2, 0.7], [0.5, 0.25, 0.25]]), paddle.to_tensor([[2], [0]])
+    assert_allclose(D.Categorical(np.log(weights)).log_prob(actions), np.log([[0.7], [0.5]]))
+    relaxed = D.Bernoulli(0.2).rsample([2000], temperature=0.5)
+    assert stats.kstest(relaxed.numpy(), stats.logistic(2 * math.log(0.25), 2).cdf).pvalue > 1e-3
+    assert D.ExpTransform().inverse(y=D.ExpTransform().forward(x=double(2))) == 2
+
+
+def test_a_family_written_as_paddles_lognormal_is() -> None:
+    class Written(D.TransformedDistribution):
+        def __init__(self, loc: Any, scale: Any) -> None:
+            self._base = D.Normal(loc, scale)
+            super().__init__(self._base, [D.ExpTransform()])
+
+        def entropy(self) -> paddle.Tensor:
+            return self._base.entropy() + self._base.mean
+
+    law, known = Written(double(0.5), 2.0), stats.lognorm(2, scale=math.exp(0.5))
+    assert_allclose([law.probs(0.8), law.entropy()], [known.pdf(0.8), known.entropy()])
+    assert stats.kstest(law.rsample((2000,)).numpy(), known.cdf).pvalue > 1e-3
+
+
 def test_a_distribution_keeps_its_own_copy() -> None:
     loc, scale = np.zeros(2), [1.0, 2.0]
     law = D.Independent(D.Normal(loc, scale), 1)

@@ -59,6 +59,48 @@ def test_backward_adds_up_in_the_leaves() -> None:
         x.add_(1)
 
 
+def test_assign_passes_the_gradient_on() -> None:
+    x, output = leaf([1.0, 2.0]), paddle.zeros([2], "float64")
+    paddle.assign(x * x, output)
+    output.backward()
+    assert_allclose(x.grad, [2, 4])
+
+
+def test_set_grad_enabled_as_a_call_and_a_decorator() -> None:
+    x = leaf(1.0)
+    doubled = paddle.set_grad_enabled(False)(lambda: 2 * x)
+    assert doubled().stop_gradient and paddle.is_grad_enabled()
+    with paddle.enable_grad():
+        paddle.set_grad_enabled(False)
+        assert (2 * x).stop_gradient
+    assert paddle.is_grad_enabled()
+
+
+def test_training_goes_on_from_saved_states(tmp_path: Path) -> None:
+    def made() -> list[Any]:
+        net = paddle.nn.Sequential(paddle.nn.Linear(2, 3), paddle.nn.Softmax(), paddle.nn.Linear(3, 1))
+        return [net, paddle.optimizer.Adam(0.1, parameters=net.parameters())]
+
+    def losses(net: Any, adam: Any) -> list[float]:
+        found = []
+        for _ in range(3):
+            loss = paddle.nn.functional.mse_loss(net(paddle.eye(2)), paddle.ones([2, 1]))
+            loss.backward()
+            adam.step()
+            net.clear_gradients()
+            found.append(loss.item())
+        return found
+
+    first, second = made(), made()
+    losses(*first)
+    for old, new in zip(first, second):
+        paddle.save(old.state_dict(), tmp_path / "state")
+        new.set_state_dict(paddle.load(tmp_path / "state"))
+    assert losses(*second) == losses(*first)
+    with pytest.raises(paddle.Error, match="set_state_dict: got"):
+        second[1].set_state_dict(first[0].state_dict())
+
+
 def test_grad_of_any_order_and_by_any_tensor() -> None:
     x = leaf(3.0)
     doubled = 2 * x

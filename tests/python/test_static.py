@@ -178,6 +178,31 @@ def test_control_flow_in_both_modes() -> None:
         assert [each.item() for each in results] == expected
 
 
+def test_changes_in_place(program: static.Program) -> None:
+    def body(i: paddle.Tensor, path: paddle.Tensor) -> list[paddle.Tensor]:
+        path[i] = path[i - 1] + x[i]
+        return [paddle.increment(i), path]
+
+    x, outer = static.data("x", [None]), paddle.zeros([])
+    _, path = static.nn.while_loop(lambda i, _: i < 3, body, [paddle.full([], 1, "int64"), paddle.zeros_like(x)])
+    path[x < 2] = -1
+    assert_array_equal(static.Executor().run(program, {"x": X}, [path]), [[-1, 2, 8]])
+    with pytest.raises(paddle.Error, match="cannot change an outer tensor"):
+        static.nn.cond(x[0] > 0, lambda: paddle.assign(x[1], outer), lambda: outer)
+    with pytest.raises(paddle.Error, match="belongs to a program"):
+        paddle.assign(outer, static.create_parameter([], "float32"))
+
+
+def test_a_shape_that_holds_fed_sizes(program: static.Program) -> None:
+    x, values = static.data("x", [None, 2, 3]), np.arange(24, dtype="float32").reshape(4, 2, 3)
+    count = paddle.shape(x)[0]
+    made = [paddle.full([2, count], 7), (2 * x).reshape([count, -1]), x[0, 0].expand([count, -1])]
+    *results, noise = static.Executor().run(program, {"x": values}, [*made, paddle.randn(paddle.shape(x)[:2])])
+    for result, expected in zip(results, [np.full((2, 4), 7), 2 * values.reshape(4, 6), [values[0, 0]] * 4]):
+        assert_array_equal(result, expected)
+    assert noise.shape == (4, 2) and len(np.unique(noise)) == 8
+
+
 def noisy_loss() -> paddle.Tensor:
     loc = static.create_parameter([3], "float32", "loc")
     loss = (Normal(loc, 1.0).rsample() - static.data("x", [3])).square().sum()

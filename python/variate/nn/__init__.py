@@ -2,9 +2,19 @@
 
 from variate.nn import functional, initializer
 from variate.nn.clip import ClipGradByGlobalNorm, ClipGradByNorm, ClipGradByValue
-from variate.nn.layer import Layer, Linear, ReLU, Sequential, Sigmoid, Softplus, Tanh
+from variate.nn.layer import (
+    Layer,
+    LayerList,
+    Linear,
+    ReLU,
+    Sequential,
+    Sigmoid,
+    Softmax,
+    Softplus,
+    Tanh,
+)
 
 __all__ = [
-    "ClipGradByGlobalNorm", "ClipGradByNorm", "ClipGradByValue", "Layer", "Linear", "ReLU", "Sequential", "Sigmoid",
-    "Softplus", "Tanh", "functional", "initializer",
+    "ClipGradByGlobalNorm", "ClipGradByNorm", "ClipGradByValue", "Layer", "LayerList", "Linear", "ReLU", "Sequential",
+    "Sigmoid", "Softmax", "Softplus", "Tanh", "functional", "initializer",
 ]  # fmt: skip

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import functools
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 from variate import _core, ops
@@ -36,10 +37,9 @@ class Layer:
         return parameter
 
     def named_parameters(self, prefix: str = "") -> Iterator[tuple[str, Parameter]]:
+        yield from ((prefix + name, value) for name, value in vars(self).items() if isinstance(value, Parameter))
         for name, value in vars(self).items():
-            if isinstance(value, Parameter):
-                yield prefix + name, value
-            elif isinstance(value, Layer):
+            if isinstance(value, Layer):
                 yield from value.named_parameters(f"{prefix}{name}.")
 
     def parameters(self) -> list[Parameter]:
@@ -55,19 +55,36 @@ class Layer:
         for name, parameter in own.items():
             parameter.set_value(state_dict[name])
 
+    def clear_gradients(self, set_to_zero: bool = True) -> None:
+        for parameter in self.parameters():
+            parameter.clear_grad(set_to_zero)
+
     def train(self) -> None:
         """No layer here acts differently in training."""
 
     eval = train
 
 
-class Sequential(Layer):
-    def __init__(self, *layers: Layer) -> None:
-        vars(self).update((str(index), layer) for index, layer in enumerate(layers))
-        self._layers = layers
+class LayerList(Layer):
+    def __init__(self, sublayers: Iterable[Layer] | None = None) -> None:
+        self._layers: list[Layer] = []
+        for layer in sublayers or ():
+            self.append(layer)
+
+    def append(self, sublayer: Layer) -> None:
+        setattr(self, str(len(self)), sublayer)
+        self._layers.append(sublayer)
+
+    def __len__(self) -> int:
+        return len(self._layers)
 
     def __getitem__(self, index: int) -> Layer:
         return self._layers[index]
+
+
+class Sequential(LayerList):
+    def __init__(self, *layers: Layer) -> None:
+        super().__init__(layers)
 
     def forward(self, x: Any) -> Any:
         for layer in self._layers:
@@ -102,6 +119,11 @@ class ReLU(Layer):
 
 class Sigmoid(Layer):
     forward = staticmethod(ops.sigmoid)
+
+
+class Softmax(Layer):
+    def __init__(self, axis: int = -1) -> None:
+        self.forward = functools.partial(ops.softmax, axis=axis)
 
 
 class Softplus(Layer):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from variate import _core
 from variate._creation import as_tensor
 from variate._functions import flatten
-from variate._tensor import Tensor
+from variate._tensor import Tensor, tracing
 from variate.nn import Linear, functional
 
 if TYPE_CHECKING:
@@ -59,6 +59,15 @@ def _expect_same_nesting(first: Any, second: Any, what: str) -> None:
         raise _core.Error(f"{what} differ in structure: {one} and {other}")
 
 
+def _in_a_block(function: Callable[..., Any], like: Sequence[Any] = (), values: Sequence[Tensor] = ()) -> Any:
+    """Calls it on tensors of its own, which are the only earlier ones that it may change in place."""
+    outer, tracing.block = tracing.block, object()
+    try:
+        return function(*_nested(like, (Tensor(value._node) for value in values)))
+    finally:
+        tracing.block = outer
+
+
 def cond(
     pred: Tensor,
     true_fn: Callable[[], Any] | None = None,
@@ -72,7 +81,7 @@ def cond(
     results: list[Any] = []
 
     def traced(branch: Callable[[], Any] | None) -> list[Any]:
-        results.append(None if branch is None else branch())
+        results.append(None if branch is None else _in_a_block(branch))
         _expect_same_nesting(results[0], results[-1], "cond: the branches' results")
         return _flat(results[-1])
 
@@ -90,7 +99,7 @@ def while_loop(
     """Repeats `loop_vars = body(*loop_vars)` while `cond(*loop_vars)`. A program holds one copy of the body."""
     start = _mapped(list(loop_vars), as_tensor)
 
-    def step(values: list[Any]) -> list[Any]:
+    def step(*values: Any) -> list[Any]:
         result = body(*values)
         following = list(result) if isinstance(result, list | tuple) else [result]
         _expect_same_nesting(start, following, "while_loop: loop_vars and the body's results")
@@ -99,9 +108,9 @@ def while_loop(
     if _core.is_eager():
         values = start
         while cond(*values):
-            values = step(values)
+            values = step(*values)
         return values
     last = _core.while_loop(
-        lambda now: cond(*_nested(start, iter(now))), lambda now: _flat(step(_nested(start, iter(now)))), _flat(start)
+        lambda now: _in_a_block(cond, start, now), lambda now: _flat(_in_a_block(step, start, now)), _flat(start)
     )
     return _nested(start, iter(last))
