@@ -78,7 +78,10 @@ class LogDensity:
 
     def value_and_gradient(self, point: Array | Sequence[float]) -> tuple[float, Array]:
         """With the transforms' Jacobian terms. A bad point gives -inf and zeros, and `error` says why."""
-        return self._native.value_and_gradient(np.asarray(point, np.float64))
+        numbers = np.asarray(point, np.float64)
+        if numbers.ndim != 1:
+            raise _core.Error(f"the point has shape {list(numbers.shape)}, expected [{self.dim}]")
+        return self._native.value_and_gradient(numbers)
 
     @property
     def error(self) -> str:
@@ -87,11 +90,14 @@ class LogDensity:
 
     def constrain(self, point: Array | Sequence[float]) -> dict[str, Array]:
         """The parameters' values at a point. For an array of points, each has its leading axes in front."""
-        points = np.asarray(point, np.float64)
-        if points.ndim <= 1:
+        points = np.atleast_1d(np.asarray(point, np.float64))
+        if points.ndim == 1:
             return self._native.constrain(points)
-        each = [self.constrain(row) for row in points]
-        return {name: np.stack([values[name] for values in each]) for name in each[0]}
+        each = [self._native.constrain(row) for row in points.reshape(-1, points.shape[-1])]
+        return {
+            name: np.array([values[name] for values in each], like.dtype).reshape(points.shape[:-1] + like.shape)
+            for name, like in self._native.constrain(np.zeros(self.dim)).items()
+        }
 
     def unconstrain(self, values: Mapping[str, TensorLike] | None = None) -> Array:
         """The point for these values. A parameter that has none takes its starting value."""

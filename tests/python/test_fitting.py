@@ -90,6 +90,9 @@ def test_log_density_keeps_its_data_and_survives_a_bad_point(program: vr.static.
     assert value == pytest.approx(stats.norm.logpdf([1, 2], 0, 2).sum() + np.log(2))
     assert gradient == pytest.approx([5 / 4 - 1])
     assert density.constrain(np.zeros((3, 2, 1)))["scale"].shape == (3, 2)
+    assert density.constrain(np.zeros((0, 1)))["scale"].shape == (0,)
+    with pytest.raises(vr.Error, match=r"the point has shape \[1, 1\], expected \[1\]"):
+        density.value_and_gradient(np.zeros((1, 1)))
     with pytest.raises(vr.Error, match="the point has 2 numbers, expected 1"):
         density.value_and_gradient([0, 0])
 
