@@ -6,6 +6,7 @@
 
 #include "variate/core/autodiff.h"
 #include "variate/core/fail.h"
+#include "variate/fit/bad_row.h"
 #include "variate/fit/flat_model.h"
 #include "variate/fit/maximize.h"
 #include "variate/fit/row_sample.h"
@@ -73,7 +74,7 @@ class Columns {
 /// all.
 std::vector<double> rough_point(const FlatModel& model, const Program& program, const Expr& objective,
                                 const Feeds& feeds, const FitOptions& options) {
-  const std::optional<Feeds> sample = row_sample(program, feeds);
+  const std::optional<Feeds> sample = row_sample(program, feeds, options.executor);
   if (!sample) return {};
   try {
     const Fit rough = fit(program, objective, *sample, options);
@@ -85,10 +86,33 @@ std::vector<double> rough_point(const FlatModel& model, const Program& program, 
   }
 }
 
+/// The best good point, if any, that differs from `point` in one parameter. A positive one changes by orders
+/// of magnitude, as a scale must when it is far too small for the data.
+std::optional<Vector> best_neighbour(const FlatModel& model, const SmoothFunction& function,
+                                     const Vector& point) {
+  std::optional<Vector> best;
+  double highest = -infinity;
+  Vector gradient(point.size());
+  Eigen::Index first = 0;
+  for (const Part& part : model.parts()) {
+    const Eigen::Index count = part.free.shape().size();
+    for (const double shift : {-32, -16, -8, -4, 4, 8, 16, 32}) {
+      Vector moved = point;
+      moved.segment(first, count).array() += shift;
+      const double value = function.value(moved, gradient);
+      if (value <= highest) continue;
+      highest = value;
+      best = moved;
+    }
+    first += count;
+  }
+  return best;
+}
+
 /// The better of the two points. If both are bad, as when a large covariate overflows, the first good one on
-/// the way from the given one to 0.
-Vector good_start(const SmoothFunction& function, const Slope& slope, const std::vector<double>& given,
-                  const std::vector<double>& rough) {
+/// the way from the given one to 0, or else a neighbour.
+Vector good_start(FlatModel& model, const SmoothFunction& function, const Slope& slope,
+                  const std::vector<double>& given, const std::vector<double>& rough) {
   const auto vector_of = [](const std::vector<double>& x) { return Vector::Map(x.data(), std::ssize(x)); };
   Vector gradient(given.size());
   const double value = function.value(vector_of(given), gradient);
@@ -98,7 +122,9 @@ Vector good_start(const SmoothFunction& function, const Slope& slope, const std:
   for (const double shrink : {1e-1, 1e-2, 1e-4, 1e-8, 0.0}) {
     if (function.value(shrink * vector_of(given), gradient) > -infinity) return shrink * vector_of(given);
   }
-  fail("the objective cannot be computed at the starting values: {}", error);
+  if (const std::optional<Vector> moved = best_neighbour(model, function, vector_of(given))) return *moved;
+  return at_place("the objective cannot be computed at the starting values",
+                  [&]() -> Vector { throw Error(error + describe_bad_row(model, given)); });
 }
 
 std::string message_for(const Maximum& found, const std::vector<std::string>& names) {
@@ -194,7 +220,7 @@ Fit fit(const Program& program, const Expr& objective, const Feeds& feeds, const
   const SmoothFunction function{value, std::ref(second_slopes)};
   const std::vector<double> given = model.unconstrain();
   const std::vector<double> rough = rough_point(model, program, objective, feeds, options);
-  const Maximum found = maximize(function, good_start(function, slope, given, rough));
+  const Maximum found = maximize(function, good_start(model, function, slope, given, rough));
 
   const Matrix covariance = covariance_of(model, found);
   return {.converged = found.verdict == Verdict::maximum,

@@ -104,6 +104,13 @@ Feeds FlatModel::constrain(std::span<const double> point) {
   return named;
 }
 
+Tensor FlatModel::evaluate(const Expr& value, std::span<const double> point) {
+  std::vector<double> copy(point.begin(), point.end());
+  Feeds feeds = feeds_from(copy.data(), each(&Part::free));
+  feeds.insert(feeds.end(), data_.begin(), data_.end());
+  return executor_.run(program_, feeds, {value}, generator_)[0];
+}
+
 Expr FlatModel::add_input(const Shape& shape) {
   return program_.add_input(fmt::format("<flat {}>", program_.inputs().size()), shape, DType::float64);
 }

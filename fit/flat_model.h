@@ -40,6 +40,8 @@ class FlatModel {
   std::vector<double> unconstrain(const Feeds& values = {}) const;
   /// The parameters' values, in their own dtypes.
   Feeds constrain(std::span<const double> point);
+  /// Any value that the objective is made from, at a point.
+  Tensor evaluate(const Expr& value, std::span<const double> point);
 
   /// New inputs in the shapes of `like`, for `feeds_from`.
   Exprs add_inputs(const Exprs& like);

@@ -1,5 +1,7 @@
 #include "variate/fit/row_sample.h"
 
+#include "variate/ops/shapes.h"
+
 namespace variate {
 namespace {
 
@@ -8,7 +10,7 @@ constexpr std::int64_t stride = 31, fewest_rows = 1000 * stride;
 
 Tensor some_rows(const Tensor& table) {
   Shape shape = table.shape();
-  const std::int64_t row_bytes = table.byte_size() / shape[0];
+  const std::int64_t row_bytes = shape[0] == 0 ? 0 : table.byte_size() / shape[0];
   shape[0] /= stride;
   Tensor sample(table.dtype(), shape);
   for (std::int64_t row = 0; row < shape[0]; ++row)
@@ -19,18 +21,25 @@ Tensor some_rows(const Tensor& table) {
 
 }  // namespace
 
-std::optional<Feeds> row_sample(const Program& program, Feeds feeds) {
-  const auto rows_of = [&](const Feed& feed) -> std::int64_t {
-    const Shape& declared = program.input(feed.name).shape();
-    const bool has_rows = !declared.empty() && declared[0] == dynamic && !feed.value.shape().empty();
-    return has_rows ? feed.value.shape()[0] : 0;
-  };
-  std::int64_t most = 0;
-  for (const Feed& feed : feeds) most = std::max(most, rows_of(feed));
-  const auto is_on_device = [](const Feed& feed) { return feed.on_device != nullptr; };
-  if (most < fewest_rows || std::ranges::any_of(feeds, is_on_device)) return {};
-  for (Feed& feed : feeds) {
-    if (rows_of(feed) == most) feed.value = some_rows(feed.value);
+std::optional<Feeds> row_sample(const Program& program, Feeds feeds, Executor executor) {
+  Feeds tables;
+  Exprs lengths;
+  for (const Feed& feed : feeds) {
+    if (feed.on_device) return {};
+    const Expr& input = program.input(feed.name);
+    if (input.rank() == 0 || input.shape()[0] != dynamic || feed.value.shape().empty()) continue;
+    tables.push_back(feed);
+    lengths.push_back(size(input, 0));
+  }
+  if (tables.empty()) return {};
+  std::vector<std::int64_t> rows;
+  for (const Tensor& length : executor.run(program.clone(/*for_test=*/true), tables, lengths, Generator{}))
+    rows.push_back(length.item<std::int64_t>());
+  const std::int64_t most = std::ranges::max(rows);
+  if (most < fewest_rows) return {};
+  for (std::size_t i = 0; i < tables.size(); ++i) {
+    if (rows[i] == most)
+      std::ranges::find(feeds, tables[i].name, &Feed::name)->value = some_rows(tables[i].value);
   }
   return feeds;
 }

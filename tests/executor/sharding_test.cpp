@@ -94,6 +94,17 @@ TEST_CASE_FIXTURE(Sharded, "group effects are gathered by sharded indices, and t
   check_equal(joined({total}, gradients(total, {effects, own})));
 }
 
+TEST_CASE_FIXTURE(Sharded, "a fit agrees on ranks whose tables are long, short and empty") {
+  const Expr x = input("x", ramp({0})), loc = create_parameter("loc", {}, DType::float64, 0);
+  const Expr each = -square(x - loc);
+  on_ranks(3, [&](const auto& own) {
+    const Numbers rows(std::array{40'000, 10'000, 0}[own->rank()], own->rank() + 1.0);
+    const Fit found = fit(program, each, {{"x", rows}}, {.executor = Executor({own, sharded}, one_thread)});
+    CHECK(found.converged);
+    CHECK(holds(found["loc"].value, {}, {1.2}, 1e-12));
+  });
+}
+
 TEST_CASE_FIXTURE(Sharded, "draws have the noise of one process, along any axis") {
   const Expr rate = input("rate", ramp({1001}));
   const Expr logits = input("logits", ramp({1001, 4}));

@@ -160,6 +160,24 @@ TEST_CASE_FIXTURE(Model, "a fit gets past the edge of a support") {
   CHECK(std::abs(number(found["tail"].value) + 0.2) < number(found["tail"].standard_error));
 }
 
+TEST_CASE_FIXTURE(Model, "a fit starts although a scale of 1 overflows on the data") {
+  const Gumbel law(parameter("loc", 0), parameter("scale", 1, "positive"));
+  const Fit found = fit(program, law.log_prob(-1000 * sample));
+  CHECK(found.converged);
+  // From SciPy's gumbel_r.fit.
+  CHECK(holds(found["loc"].value, {}, {-6059.33021753}, 1e-9));
+  CHECK(holds(found["scale"].value, {}, {2149.92480956}, 1e-9));
+}
+
+TEST_CASE_FIXTURE(Model, "a fit shows the row of a failure at time 0") {
+  const Weibull law(parameter("scale", 1, "positive"), parameter("shape", 1, "positive"));
+  const Expr each = law.log_prob(data("hours", {-1}, DType::float64));
+  check_holds(error_of([&] {
+                fit(program, each, {{"hours", Numbers{3, 5, 0}}});
+              }),
+              "from the row at index 2: hours = 0");
+}
+
 TEST_CASE_FIXTURE(Model, "a singular Hessian names its parameters, and spares the others' errors") {
   const Expr a = parameter("a", 1), b = parameter("b", 2), scale = parameter("scale", 1, "positive");
   for (const Expr& loc : {a + 1e6 * b, a * b}) {

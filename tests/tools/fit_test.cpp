@@ -94,6 +94,9 @@ TEST_CASE_FIXTURE(Fitting, "a fit refuses bad usage and bad data") {
   write("gap.csv", "after,by,parts\n0,10,1\n,20,2\n");
   check_holds(variate(command("cracks", "gap.csv"), 1),
               "gap.csv: line 3, column 1 (after): the cell is empty");
+  write("swapped.csv", "after,by,parts\n0,10,1\n30,20,2\n20,,3\n");
+  check_holds(variate(command("cracks", "swapped.csv"), 1),
+              "the value is -inf, from the row at index 1: after = 30, by = 20, parts = 2\n");
 }
 
 }  // namespace
