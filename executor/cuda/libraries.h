@@ -1,6 +1,6 @@
 #pragma once
 // The parts of NVIDIA's libraries that the back end calls. They are declared here and loaded at run time, so
-// building needs no toolkit. tests/cuda/declarations_test.cpp compares them with the toolkit's headers.
+// building needs no toolkit. A test compares them with the toolkit's headers.
 
 #include <cstddef>
 #include <cstdint>
@@ -58,7 +58,6 @@ using Handle = void*;
   const T*, std::int64_t, long long, const T*, std::add_pointer_t<T>, std::int64_t, long long, std::int64_t
 #define VARIATE_CUBLAS_FUNCTIONS(F) \
   F(create, cublasCreate_v2, Handle*) \
-  F(destroy, cublasDestroy_v2, Handle) \
   F(set_stream, cublasSetStream_v2, Handle, Handle) \
   F(set_workspace, cublasSetWorkspace_v2, Handle, void*, std::size_t) \
   F(multiply_float32, cublasSgemmStridedBatched_64, VARIATE_GEMM_PARAMETERS(float)) \

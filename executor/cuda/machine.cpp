@@ -98,12 +98,19 @@ class Machine final : public variate::Machine {
   }
 
  private:
+  /// By step.
+  using Products = std::map<std::size_t, Product>;
+  /// Unlike kernels, cuBLAS does not read its addresses and sizes from the table.
+  struct Recording {
+    Products products;
+    Resource graph;
+  };
   /// The steps between two while loops, which are launched as one graph.
   struct Segment {
     std::size_t begin, end;
-    Resource graph{};
-    /// As they were recorded: unlike kernels, cuBLAS does not read its addresses and sizes from the table.
-    std::map<std::size_t, Product> products{};
+    Products products{};
+    /// The last few, since a parameter or a loop's value takes turns between buffers.
+    std::vector<Recording> recordings{};
   };
 
   const Value& first_value(std::size_t step) const {
@@ -208,17 +215,19 @@ class Machine final : public variate::Machine {
   }
 
   Handle graph_of(Segment& segment) {
-    for (auto& [step, recorded] : segment.products) {
-      if (const Product present = product_of(step); std::exchange(recorded, present) != present)
-        segment.graph = nullptr;
-    }
-    if (segment.graph) return segment.graph.get();
-    segment.graph = record_graph(gpu_, stream_.get(), [&] {
+    constexpr std::size_t max_recordings = 8;
+    for (auto& [step, product] : segment.products) product = product_of(step);
+    std::vector<Recording>& recordings = segment.recordings;
+    const auto found = std::ranges::find(recordings, segment.products, &Recording::products);
+    if (found != recordings.end()) return found->graph.get();
+    if (recordings.size() == max_recordings) recordings.erase(recordings.begin());
+    const Resource graph = record_graph(gpu_, stream_.get(), [&] {
       if (segment.begin == 0) ports_.start_parcel_out(stream_.get());
       for (std::size_t step = segment.begin; step < segment.end; ++step) start_step(step);
       ports_.start_parcel_back(stream_.get());
     });
-    return segment.graph.get();
+    recordings.push_back({segment.products, graph});
+    return graph.get();
   }
 
   Fault fault() const {

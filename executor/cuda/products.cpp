@@ -1,5 +1,8 @@
 #include "variate/executor/cuda/products.h"
 
+#include <map>
+#include <mutex>
+
 #include "variate/core/fail.h"
 
 namespace variate::cuda {
@@ -7,6 +10,26 @@ namespace {
 
 void check_cublas(int status, const char* task) {
   if (status != 0) fail("cuBLAS failed to {} (status {})", task, status);
+}
+
+/// Handles are lent and never destroyed. Destroying one waits for the whole GPU, which ruins a graph that
+/// another thread is recording, and at exit cuBLAS may be gone already.
+Resource borrow_handle(const Gpu& gpu) {
+  static auto& mutex = *new std::mutex;
+  static auto& idle_by_gpu = *new std::map<int, std::vector<Handle>>;
+  const std::lock_guard lock(mutex);
+  std::vector<Handle>& idle = idle_by_gpu[gpu.place().device];
+  Handle handle = nullptr;
+  if (idle.empty()) {
+    check_cublas(cublas().create(&handle), "start");
+  } else {
+    handle = idle.back();
+    idle.pop_back();
+  }
+  return {handle, [&idle](Handle lent) {
+            const std::lock_guard returning(mutex);
+            idle.push_back(lent);
+          }};
 }
 
 /// cuBLAS takes matrices by columns, so to it the result is y x.
@@ -43,12 +66,10 @@ bool goes_to_cublas(const Value& value, const SizeRules& sizes) {
          (sizes.bound({p.k, p.n}) >= large_factor && sizes.bound(value.node.shape()) >= many_terms / k);
 }
 
-Multiplier::Multiplier(const Gpu& gpu, Handle stream) : workspace_(gpu.allocate(workspace_bytes)) {
-  Handle handle = nullptr;
-  check_cublas(cublas().create(&handle), "start");
-  handle_ = gpu.own(handle, cublas().destroy);
-  check_cublas(cublas().set_stream(handle, stream), "take a stream");
-  check_cublas(cublas().set_workspace(handle, workspace_.get(), workspace_bytes), "take a workspace");
+Multiplier::Multiplier(const Gpu& gpu, Handle stream)
+    : workspace_(gpu.allocate(workspace_bytes)), handle_(borrow_handle(gpu)) {
+  check_cublas(cublas().set_stream(handle_.get(), stream), "take a stream");
+  check_cublas(cublas().set_workspace(handle_.get(), workspace_.get(), workspace_bytes), "take a workspace");
 }
 
 void Multiplier::start(const Product& product) const {

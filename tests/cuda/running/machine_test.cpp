@@ -107,7 +107,8 @@ TEST_CASE("parameters stay on a GPU while it trains, and follow the Executor tha
   CHECK(holds(global_scope().get("w"), {2000}, Numbers(2000, 1)));
 }
 
-TEST_CASE("a graph is recorded again when cuBLAS's factors move" * stand_in_only()) {
+TEST_CASE("a graph is recorded for each place of cuBLAS's factors, and handles are reused" *
+          stand_in_only()) {
   const Program program;
   const ProgramGuard guard(program);
   const Expr x = data("x", {-1, 2}, DType::float64), product = matmul(x, x, true);
@@ -122,6 +123,13 @@ TEST_CASE("a graph is recorded again when cuBLAS's factors move" * stand_in_only
   CHECK(run(ones, 300).products == 1);
   CHECK(run(ones, 300).recordings == 0);
   CHECK(run(twos, 1600).recordings == 1);
+  CHECK(run(ones, 300).recordings == 0);
+  CHECK(run(twos, 1600).recordings == 0);
+
+  const Function holding_the_kernels = executor.compile(program, {{"x", ones}}, {product});
+  run(ones, 300);
+  executor = Executor(gpu());
+  CHECK(run(ones, 300).cublas_handles == 0);
 }
 
 }  // namespace

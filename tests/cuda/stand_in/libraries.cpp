@@ -130,11 +130,8 @@ int nvrtcGetCUBIN(Handle handle, char* binary) {
 
 /// A handle holds its stream.
 int cublasCreate_v2(Handle* handle) {
+  ++counts().cublas_handles;
   *handle = new Handle(nullptr);
-  return 0;
-}
-int cublasDestroy_v2(Handle handle) {
-  delete static_cast<Handle*>(handle);
   return 0;
 }
 int cublasSetStream_v2(Handle handle, Handle stream) {

@@ -9,7 +9,8 @@ namespace stand_in {
 
 /// What has been asked of it so far.
 struct Counts {
-  long compilations = 0, recordings = 0, graph_launches = 0, products = 0, copied_bytes = 0;
+  long compilations = 0, recordings = 0, graph_launches = 0, products = 0, cublas_handles = 0,
+       copied_bytes = 0;
 };
 Counts& counts();
 
