@@ -23,6 +23,12 @@ configure_with_python() {
   cmake --preset release -DVARIATE_BUILD_PYTHON=ON -DPython_EXECUTABLE="$PWD/build/venv/bin/python" "$@"
 }
 
+# Puts NVIDIA's library $1 in build/$1, from the Python package $2.
+fetch_unless_installed() {
+  [[ -d build/$1 || $(/sbin/ldconfig -p) == *lib$1.so.1[23]* ]] ||
+    python3 -m pip install --quiet --no-deps --target "build/$1" "$2"
+}
+
 case "$*" in
   "")
     apt_install "${build_packages[@]}"
@@ -44,14 +50,15 @@ case "$*" in
     ;;
   test | test-gpu)
     apt_install "${test_packages[@]}" python3-pip
-    if [[ ! -d build/nvrtc && $(/sbin/ldconfig -p) != *libnvrtc.so.1[23]* ]]; then
-      python3 -m pip install --quiet --target build/nvrtc nvidia-cuda-nvrtc==13.0.88
-    fi
+    fetch_unless_installed nvrtc nvidia-cuda-nvrtc==13.0.88
     configure_with_python -DVARIATE_WITH_MPI=ON
     cmake --build --preset release --parallel "$(nproc)"
     if [[ $1 == test-gpu ]]; then
       export VARIATE_TEST_DEVICE=cuda VARIATE_CUDA_CACHE=$PWD/build/cuda-cache
-      [[ ! -d build/nvrtc ]] || export LD_LIBRARY_PATH=$PWD/build/nvrtc/nvidia/cu13/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+      fetch_unless_installed cublas nvidia-cublas==13.1.0.3
+      for library in nvrtc cublas; do
+        export LD_LIBRARY_PATH=$PWD/build/$library/nvidia/cu13/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+      done
       ctest --preset release --parallel "$(nproc)" --timeout 86400
     else
       ctest --preset release --parallel "$(nproc)"

@@ -145,7 +145,8 @@ TEST_CASE_FIXTURE(
   const Expr x = data("x", {-1, 11}), w = data("w", {11});
   const Expr loss = mean(logsumexp(x * w, 1) + sigmoid(matmul(x, w)));
   const Feeds feeds{{"x", full({50'000, 11}, 1).eval()}, {"w", full({11}, 1).eval()}};
-  const Profile profile = executor.profile(program, feeds, joined({loss}, gradients(loss, {x, w})), 0);
+  const Profile profile =
+      Executor(CPUPlace{}).profile(program, feeds, joined({loss}, gradients(loss, {x, w})), 0);
   CHECK(loop_count(profile) == 1);
   CHECK(profile.workspace_bytes < 1 << 20);
 }

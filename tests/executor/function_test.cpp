@@ -57,8 +57,9 @@ TEST_CASE("a Function allocates nothing, whether it succeeds or fails") {
   const Expr branch = cond(
       pick < 1, [&] { return exp(x); }, [&] { return x; });
   for (const std::int64_t rows : {1, 5000}) {
-    Function f = Executor().compile(program, {{"x", full({rows, 40}, 1).eval()}, {"pick", 0}},
-                                    {gather(cumsum(halved, 1), pick, 1), gradients(halved, {x})[0], branch});
+    Function f = Executor(CPUPlace{})
+                     .compile(program, {{"x", full({rows, 40}, 1).eval()}, {"pick", 0}},
+                              {gather(cumsum(halved, 1), pick, 1), gradients(halved, {x})[0], branch});
     f();  // starts the threads
     const std::int64_t before = allocation_count();
     const Status good = f.try_run();

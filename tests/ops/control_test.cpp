@@ -253,7 +253,7 @@ TEST_CASE("the memory of a reverse loop does not grow with its passes") {
   const Expr x = data("x", {250'000});
   const Expr y = looped(40, [](const Exprs& v) { return Exprs{v[0] * v[0]}; }, {x})[0];
   const Profile profile =
-      Executor().profile(program, {{"x", full(x.shape(), 1).eval()}}, gradients(y, {x}), 0);
+      Executor(CPUPlace{}).profile(program, {{"x", full(x.shape(), 1).eval()}}, gradients(y, {x}), 0);
   CHECK(profile.workspace_bytes > 16'000'000);
   CHECK(profile.workspace_bytes < 26'000'000);
 }
