@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <numeric>
+#include <sstream>
 
 #include "variate/core/fail.h"
 #include "variate/executor/sharding/local_graph.h"
@@ -14,18 +15,39 @@ namespace {
 
 const std::string& name_of(const Expr& input) { return input->attrs.text("name"); }
 
+bool is_data_size(const Expr& value) {
+  return value->op.name() == "size" && value->args[0]->op.kind == Kind::input &&
+         is_size_input(value->args[0]);
+}
+
+/// The best that all ranks have. Each computes for itself what is not sharded, and one that rounded otherwise
+/// would drift from the others, or leave a loop before them.
+std::string common_instruction_set(Communicator& communicator, const std::string& wanted) {
+  const std::vector<std::string> own = wanted.empty() ? instruction_sets() : std::vector{wanted};
+  std::istringstream offered(communicator.broadcast(0, fmt::to_string(fmt::join(own, " "))));
+  for (std::string name; offered >> name;) {
+    std::int64_t takers = std::ranges::count(own, name);
+    communicator.all_reduce({&takers, 1});
+    if (takers == communicator.size()) return name;
+  }
+  fail("the ranks have no instruction set in common, so they would round differently");
+}
+
 }  // namespace
 
 Team::Team(Sharding sharding, CPUPlace place) : sharding_(std::move(sharding)), place_(std::move(place)) {
   if (!sharding_.communicator) fail("a Sharding needs a communicator");
-  for (const Expr& value : sharding_.values) {
+  place_.instruction_set = common_instruction_set(communicator(), place_.instruction_set);
+  for (const Expr& named : sharding_.values) {
+    const Expr& value = is_data_size(named) ? named->args[0] : named;
     if (value->op.kind != Kind::input || is_size_input(value)) {
       if (value.rank() == 0) fail("a scalar has no axis to shard");
       draws_.push_back(value);
     } else if (value.rank() == 0 || value.shape()[0] != dynamic) {
       fail("input '{}' has shape {}, but one that is sharded must start with -1", name_of(value),
            value.shape());
-    } else {
+    } else if (std::ranges::none_of(inputs_,
+                                    [&](const auto& input) { return same_node(input.value, value); })) {
       inputs_.push_back({value});
     }
   }

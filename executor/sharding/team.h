@@ -9,7 +9,7 @@ namespace variate::sharding {
 /// An Executor's side of a Sharding: who has which rows, and machines that are planned for that.
 class Team {
  public:
-  /// Throws for a value that cannot be sharded.
+  /// Every rank calls this. It throws for a value that cannot be sharded.
   Team(Sharding sharding, CPUPlace place);
 
   Communicator& communicator() const { return *sharding_.communicator; }

@@ -37,7 +37,7 @@ struct Sharded {
 
   /// Every rank must get what one process does.
   void check_equal(const Exprs& fetches) const {
-    const std::vector<Tensor> want = Executor().run(program, feeds, fetches, noise);
+    const std::vector<Tensor> want = Executor(one_thread).run(program, feeds, fetches, noise);
     for (const int ranks : {1, 2, 3}) {
       on_ranks(ranks, [&](const auto& own) {
         std::vector<Tensor> got;
@@ -170,7 +170,7 @@ TEST_CASE_FIXTURE(Sharded, "a bad value on one rank ends all with one message, w
                                   return {v[0] + 1, v[1] + sum(Normal(0, limit - v[0]).entropy())};
                                 },
                                 {0, 0.0});
-  check_error({last[1]}, error_of([&] { Executor().run(program, feeds, {last[1]}); }));
+  check_error({last[1]}, error_of([&] { Executor(one_thread).run(program, feeds, {last[1]}); }));
 }
 
 TEST_CASE_FIXTURE(Sharded, "feeds that differ between ranks are refused on all") {
@@ -193,6 +193,18 @@ TEST_CASE_FIXTURE(Sharded, "feeds that differ between ranks are refused on all")
       const Tensor size_of_all = executor.run(program, {{"y", ramp({rank == 0 ? 2 : rows})}}, {size(y)})[0];
       CHECK(size_of_all.item<double>() == 2 + rows);
     }
+  });
+}
+
+TEST_CASE_FIXTURE(Sharded, "all ranks use the best instruction set that they share") {
+  const Expr total = sum(input("x", ramp({4})));
+  const std::string oldest = instruction_sets().back();
+  on_ranks(2, [&](const auto& own) {
+    const auto with = [&](const std::string& set) {
+      return Executor({own, sharded}, {.threads = 1, .instruction_set = own->rank() == 1 ? set : ""});
+    };
+    CHECK(with(oldest).profile(program, feeds_of(*own), {total}, 0).instruction_set == oldest);
+    CHECK(error_of([&] { with("other"); }).starts_with("the ranks have no instruction set in common"));
   });
 }
 

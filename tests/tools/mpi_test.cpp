@@ -51,12 +51,23 @@ TEST_CASE_FIXTURE(Cluster, "so does the example in C++") {
   CHECK(launch(3, example) == "log-likelihood -1172.747011\n");
 }
 
-TEST_CASE_FIXTURE(Cluster, "a rank may have no rows, and a named draw keeps its noise") {
+TEST_CASE_FIXTURE(Cluster, "a rank may have no rows, a draw keeps its noise, and a name may repeat") {
   save_tensor(path("x.npy"), Numbers{1, 2});
   const std::string job = "run model.json --feed x=x.npy --feed 'scale=[1,3]' --seed 4";
-  const std::string one = variate(job), three = on(3, job + " --shard x,scale,noise");
+  const std::string one = variate(job), three = on(3, job + " --shard x,scale,noise,x");
   for (const char* key : {"total", "drift"})
     CHECK(number_at(three, key) == doctest::Approx(number_at(one, key)).epsilon(1e-14));
+}
+
+TEST_CASE_FIXTURE(Cluster, "a size that is fed splits the paths of a loop") {
+  const std::string job = " '" + project_file("examples/asian_option.json") +
+                          "' --feed spot=100 --feed vol=0.2 --feed paths=1002 --seed 4";
+  const std::string one = variate("run" + job), two = on(2, "run" + job + " --shard paths");
+  for (const char* key : {"price", "vega"})
+    CHECK(number_at(two, key) == doctest::Approx(number_at(one, key)).epsilon(1e-6));
+  const std::string steps = on(2, "explain" + job + " --shard paths");
+  check_holds(steps, "[501]");
+  CHECK(steps.find("[1002]") == std::string::npos);
 }
 
 TEST_CASE_FIXTURE(Cluster, "a sharded fit finds the weighted mean") {
@@ -64,6 +75,14 @@ TEST_CASE_FIXTURE(Cluster, "a sharded fit finds the weighted mean") {
   const std::string out = on(2, "fit model.json --maximize total --feeds rows.csv --shard x,scale --json");
   const double loc = io::tensor_from_json(io::parse_json(out).at("estimates").at("loc")).item<double>();
   CHECK(loc == doctest::Approx((7 + 11.0 / 4) / 3.5).epsilon(1e-9));
+}
+
+TEST_CASE_FIXTURE(Cluster, "a destination that the first rank cannot write ends all") {
+  write("rows.csv", "x,scale\n1,1\n2,1\n");
+  for (const std::string command : {"run", "fit --maximize total"}) {
+    const std::string job = command + " model.json --feeds rows.csv --save nowhere/fit.npz";
+    CHECK(on(2, job + " --shard x,scale", 1) == variate(job, 1));
+  }
 }
 
 TEST_CASE_FIXTURE(Cluster, "bad input on one rank ends all with one message") {

@@ -44,7 +44,7 @@ std::string to_json(const Fit& found) {
 
 std::string fit(const Options& options) {
   const Job job(options);
-  check_destinations(job, options);
+  on_all_ranks(options, [&] { check_destinations(job, options); });
   const Fit found = at_place(options.program, [&] {
     return variate::fit(job.program, job.fetches[0], job.feeds, {options.level, job.executor});
   });

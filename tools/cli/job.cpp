@@ -175,7 +175,7 @@ Job::Job(const Options& options) {
   // The Executor has the seed now, so that a checkpoint keeps it.
   program.set_seed({});
   on_all_ranks(options, [&] { feeds = with_parameters_set(feeds_for(options, program), program); });
-  expect_needed_feeds(*this, options);
+  on_all_ranks(options, [&] { expect_needed_feeds(*this, options); });
 }
 
 }  // namespace variate::cli
