@@ -24,7 +24,7 @@ std::vector<Tensor> run_statically(const std::vector<Tensor>& inputs, const Mode
     feeds.emplace_back(fmt::format("input{}", feeds.size()), input);
     declared.push_back(data(feeds.back().name, input.shape(), input.dtype()));
   }
-  Executor executor{CPUPlace{}};
+  Executor executor;
   executor.run(startup);
   return executor.run(program, feeds, model(declared));
 }

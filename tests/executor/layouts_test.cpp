@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "tests/support/checks.h"
+#include "tests/support/device.h"
 #include "tests/support/plain_evaluation.h"
 
 namespace variate::test {
@@ -21,8 +22,7 @@ Tensor whole_numbers(const Shape& shape, DType dtype, std::uint32_t seed) {
   return Tensor(numbers, shape).to(dtype);
 }
 
-/// Compares `f(x, y)` with its plain evaluation on every instruction set. One Executor takes each pair of
-/// shapes.
+/// Compares `f(x, y)` with its plain evaluation in every place. One Executor takes each pair of shapes.
 void check_exactly(DType dtype, const std::vector<std::pair<Shape, Shape>>& shapes,
                    const std::function<Exprs(const Expr&, const Expr&)>& f) {
   const Program program;
@@ -30,7 +30,7 @@ void check_exactly(DType dtype, const std::vector<std::pair<Shape, Shape>>& shap
   const Expr x = data("x", Shape::filled(shapes[0].first.rank(), -1), dtype);
   const Exprs fetches = f(x, data("y", Shape::filled(shapes[0].second.rank(), -1), dtype));
   std::vector<Executor> executors;
-  for (const std::string& set : instruction_sets()) executors.emplace_back(CPUPlace{.instruction_set = set});
+  for (const Place& place : places()) executors.emplace_back(place);
   for (const auto& pair : shapes) {
     const Feeds feeds{{"x", whole_numbers(pair.first, dtype, 1)},
                       {"y", whole_numbers(pair.second, dtype, 2)}};

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "tests/support/device.h"
 #include "tests/support/plain_evaluation.h"
 
 namespace variate::test {
@@ -12,12 +13,12 @@ namespace {
 using Values = RandomGraph::Values;
 
 void check_against_plain_evaluation(Values values, DType dtype, double tolerance, bool with_gradients) {
-  const std::vector<std::string> sets = instruction_sets();
+  const std::vector<Place> all = places();
   for (std::uint64_t seed = 0; seed < graphs(250); ++seed) {
     RandomGraph graph(seed, values, dtype, seed % 50 == 0 ? 300'000 : seed % 3 == 0 ? 300 : 10'000);
     const Exprs fetches =
         joined(graph.outputs, with_gradients ? gradients(graph.outputs[0], graph.inputs) : Exprs{});
-    Executor executor(CPUPlace{.instruction_set = sets[seed % sets.size()]});
+    Executor executor(all[seed % all.size()]);
     // The second size mostly reuses the first one's plan.
     for (const std::int64_t growth : {0, 1}) {
       CAPTURE(seed);

@@ -2,6 +2,7 @@
 
 #include "tests/support/allocations.h"
 #include "tests/support/checks.h"
+#include "tests/support/device.h"
 
 namespace variate::test {
 namespace {
@@ -48,7 +49,7 @@ TEST_CASE_FIXTURE(Posterior, "a bad point gives -inf and a status, with no excep
     const LogDensity::Result result = density.value_and_gradient(point, gradient);
     const std::int64_t allocated = allocation_count() - before;
     const bool is_good = &point == &points.front() || &point == &points.back();
-    CHECK(allocated == 0);
+    if (!is_testing_a_gpu()) CHECK(allocated == 0);
     CHECK((result.status == Status::ok) == is_good);
     CHECK((result.value == -inf) != is_good);
     CHECK((gradient == Numbers(4, 0)) != is_good);

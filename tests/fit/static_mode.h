@@ -16,7 +16,7 @@ struct StaticMode {
   Program main, startup;
   ProgramGuard guard{main, startup};
   ScopeGuard scope{Scope()};
-  Executor executor{CPUPlace{}, 1};
+  Executor executor{Place(), 1};
 };
 
 }  // namespace variate::test

@@ -1,9 +1,10 @@
 #pragma once
-// Runs one op, by name, on each instruction set that this machine has.
+// Runs one op, by name, in each of the places under test.
 
 #include <string>
 #include <vector>
 
+#include "tests/support/device.h"
 #include "variate/executor/executor.h"
 #include "variate/ops/builtins.h"
 
@@ -28,6 +29,7 @@ Expr draws(const std::string& name, const Columns<T>& params, int count) {
 
 struct BackEnd {
   std::string name;
+  Place place;
 
   /// The arguments are fed, so that the planner cannot fold them.
   template <class T>
@@ -39,21 +41,21 @@ struct BackEnd {
       feeds.emplace_back("x" + std::to_string(feeds.size()), Tensor(column));
       args.push_back(program.add_input(feeds.back().name, {-1}, dtype_of<T>));
     }
-    return executor().run(program, feeds, {call(op, args)})[0].template to_vector<T>();
+    return Executor(place).run(program, feeds, {call(op, args)})[0].template to_vector<T>();
   }
 
   template <class T>
   std::vector<T> draw(const std::string& op, const Columns<T>& params, int count) const {
-    return executor().run({}, {}, {draws(op, params, count)})[0].template to_vector<T>();
+    return Executor(place).run({}, {}, {draws(op, params, count)})[0].template to_vector<T>();
   }
-
- private:
-  Executor executor() const { return Executor(CPUPlace{.threads = 1, .instruction_set = name}); }
 };
 
 inline std::vector<BackEnd> back_ends() {
   std::vector<BackEnd> all;
-  for (const std::string& name : instruction_sets()) all.push_back({name});
+  for (const Place& place : places()) {
+    const auto* cpu = std::get_if<CPUPlace>(&place);
+    all.push_back({cpu != nullptr ? cpu->instruction_set : "the GPU", place});
+  }
   return all;
 }
 
