@@ -98,7 +98,8 @@ def main() -> int:
         alike[flags[nearest]].append(source)
     jobs = [(batch, own) for own, sources in alike.items() for batch in batches_of(sources)]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        clean = sum(pool.map(lambda job: count_clean(*job, build), jobs))
+        counts = [pool.submit(count_clean, batch, own, build) for batch, own in jobs]
+    clean = sum(count.result() for count in counts)
     print(f"clang-tidy: {clean} of {len(chosen)} files are clean")
     return 0 if clean == len(chosen) else 1
 
