@@ -91,11 +91,11 @@ def main() -> int:
     build, *files = (Path(argument).resolve() for argument in sys.argv[1:])
     flags = flags_by_source(build)
     chosen = sorted(files_to_check(set(files), build))
+    # A source that this build leaves out takes the library's flags.
+    usual = next(own for source, own in flags.items() if source.parent.name == "core")
     alike = defaultdict(list)
     for source in chosen:
-        # A source that this build leaves out takes the flags of its nearest neighbour.
-        nearest = max(flags, key=lambda known: len(os.path.commonprefix([str(known), str(source)])))
-        alike[flags[nearest]].append(source)
+        alike[flags.get(source, usual)].append(source)
     jobs = [(batch, own) for own, sources in alike.items() for batch in batches_of(sources)]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         counts = [pool.submit(count_clean, batch, own, build) for batch, own in jobs]

@@ -62,7 +62,7 @@ Program with_outputs(Program model, const Program& program, const std::vector<Pr
       fail("the outputs need '{}', which is not among the inputs", node->attrs.text("name"));
     return with_args(node, std::move(args));
   };
-  const Exprs values = rewrite(values_of(outputs), rule, std::move(given));
+  const Exprs values = rewrite(values_of(outputs), rule, given);
   for (std::size_t i = 0; i < values.size(); ++i) model.add_output(outputs[i].name, values[i]);
   model.set_seed(program.seed());
   // Draws that are added later must not share the noise of these.

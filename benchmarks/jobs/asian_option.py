@@ -1,5 +1,6 @@
 """An Asian option's price, standard error, delta and vega, from 10^6 paths of 252 steps."""
 
+# mypy: disable-error-code="import-not-found,import-untyped"
 import functools
 import json
 import math

@@ -4,6 +4,7 @@
 #include "variate/executor/sharding/local_graph.h"
 
 #include <limits>
+#include <tuple>
 
 #include "variate/core/primitives.h"
 #include "variate/executor/sharding/exchanges.h"
@@ -27,9 +28,9 @@ class Localizer {
       type.shape = local_shape(type.shape, inputs[i]);
       const Expr& own = params_.emplace_back(placeholder(type, input->attrs.text("name")));
       if (inputs[i].rows == 1) {
-        made_[{input.node(), {}}] = gathered(input, inputs[i]).build({own});
+        made({input, {}}) = gathered(input, inputs[i]).build({own});
       } else {
-        made_[{input.node(), inputs[i]}] = own;
+        made({input, inputs[i]}) = own;
       }
     }
   }
@@ -66,10 +67,12 @@ class Localizer {
     return shape;
   }
 
+  /// Undefined until it is built.
+  Expr& made(const Wanted& wanted) {
+    return made_[{wanted.value.node(), wanted.split.axis, wanted.split.rows}];
+  }
+
   Expr get(const Wanted& root) {
-    const auto made = [&](const Wanted& wanted) -> Expr& {
-      return made_[{wanted.value.node(), wanted.split}];
-    };
     for (std::vector<Wanted> path{root}; !path.empty();) {
       const Wanted wanted = path.back();
       if (made(wanted).defined()) {
@@ -196,7 +199,7 @@ class Localizer {
   const Deal& deal_;
   Splits splits_;
   Exprs params_;
-  std::map<std::pair<const Node*, Split>, Expr> made_;
+  std::map<std::tuple<const Node*, int, std::int64_t>, Expr> made_;
 };
 
 }  // namespace

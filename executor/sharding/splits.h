@@ -16,7 +16,7 @@ struct Split {
   std::int64_t rows = 0;
 
   bool is_whole() const { return axis == no_axis; }
-  auto operator<=>(const Split&) const = default;
+  bool operator==(const Split&) const = default;
 };
 
 /// A way to compute a node, and the rows that are dealt out for it.

@@ -55,7 +55,7 @@ TEST_CASE("a Function allocates nothing, whether it succeeds or fails") {
   const Expr halved = while_loop([](const Exprs& v) { return max(v[0]) > 0.01; },
                                  [](const Exprs& v) { return Exprs{sin(v[0]) / 2}; }, {hidden})[0];
   const Expr branch = cond(
-      pick < 1, [&] { return exp(x); }, [&] { return x; });
+      pick < 1, [&] { return exp(x); }, [&] { return -x; });
   for (const std::int64_t rows : {1, 5000}) {
     Function f = Executor(CPUPlace{})
                      .compile(program, {{"x", full({rows, 40}, 1).eval()}, {"pick", 0}},

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "tests/support/checks.h"
 #include "tests/tools/command_line.h"
 #include "variate/distributions/registry.h"
@@ -99,8 +101,8 @@ TEST_CASE_FIXTURE(Seeing, "results go to one file, which can be fed again") {
   const std::string run = "run p.json --fetch x --fetch y ";
   CHECK(variate(run + "--feed x=[0.1,2] --csv") == "x,y\n0.1,2.1\n2,2.1\n");
   for (const std::string file : {"r.csv", "r.json", "r.npz"}) {
-    CHECK(variate(run + "--feed x=[0.1,2] --out " + file).empty());
-    CHECK(variate(run + "--csv --feeds " + file) == "x,y\n0.1,2.1\n2,2.1\n");
+    CHECK(variate(fmt::format("{}--feed x=[0.1,2] --out {}", run, file)).empty());
+    CHECK(variate(fmt::format("{}--csv --feeds {}", run, file)) == "x,y\n0.1,2.1\n2,2.1\n");
   }
   check_holds(variate(run + "--feeds r.csv --out r.csv", 1), "would replace a file that this command uses");
   check_holds(variate(run + "--feeds r.csv --out r.xlsx", 1), "expected a .csv, .json or .npz file");
