@@ -4,11 +4,29 @@
 #include <tbb/scalable_allocator.h>
 
 #include <atomic>
+#include <cstdlib>
 
 #include "variate/core/fail.h"
 #include "variate/core/memory_limit.h"
+#include "variate/core/sanitizer.h"
 
 namespace variate {
+namespace {
+
+#ifdef VARIATE_ASAN
+// The sanitizer knows nothing of where TBB's blocks end.
+void* take_block(std::size_t bytes, std::size_t alignment) {
+  void* block = nullptr;
+  return posix_memalign(&block, alignment, bytes) == 0 ? block : nullptr;
+}
+constexpr auto free_block = std::free;
+#else
+// TBB keeps freed blocks, where malloc returns them to the kernel and a loop of runs pays page faults.
+constexpr auto take_block = scalable_aligned_malloc;
+constexpr auto free_block = scalable_aligned_free;
+#endif
+
+}  // namespace
 
 std::shared_ptr<std::byte[]> allocate(std::int64_t bytes) {
   constexpr std::int64_t small = 1024, huge_page = 2 << 20;
@@ -21,15 +39,14 @@ std::shared_ptr<std::byte[]> allocate(std::int64_t bytes) {
   static std::atomic<std::int64_t> held = 0;
   const std::int64_t counted = bytes < huge_page ? 0 : bytes;
   if (counted > 0) expect_memory(static_cast<double>(bytes + held), "the tensors");
-  // TBB keeps freed blocks, where malloc returns them to the kernel and a loop of runs pays page faults.
-  void* memory = scalable_aligned_malloc(bytes, bytes < huge_page ? cache_line : huge_page);
+  void* memory = take_block(bytes, bytes < huge_page ? cache_line : huge_page);
   if (memory == nullptr) fail("cannot allocate {} bytes of memory", bytes);
   // Streaming through small pages spends much of its time on address translation.
   if (bytes >= huge_page) madvise(memory, bytes, MADV_HUGEPAGE);
   if (counted > 0) held += counted;
   return {static_cast<std::byte*>(memory), [counted](std::byte* block) {
             if (counted > 0) held -= counted;
-            scalable_aligned_free(block);
+            free_block(block);
           }};
 }
 
