@@ -21,3 +21,11 @@ write_basic_package_version_file(${PROJECT_BINARY_DIR}/package/variate-config-ve
                                  COMPATIBILITY SameMinorVersion)
 install(FILES cmake/variate-config.cmake ${PROJECT_BINARY_DIR}/package/variate-config-version.cmake
         DESTINATION ${package_dir})
+
+# Inside another project, the archive is that project's to define.
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR TGZ)
+  set(CPACK_PACKAGE_FILE_NAME variate-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR})
+  set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})
+  include(CPack)
+endif()
