@@ -18,6 +18,8 @@ foreach(isa IN LISTS VARIATE_INSTRUCTION_SETS)
   target_compile_definitions(variate_${isa} PRIVATE VARIATE_ISA=${isa})
   # Optimised in every build type: a shared template left out of line could be linked into baseline code.
   target_compile_options(variate_${isa} PRIVATE ${${isa}_flags} -O2 -fopenmp-simd -Wno-psabi)
+  # Clang warns of each `omp simd` loop that it leaves scalar, as it must under a sanitizer.
+  target_compile_options(variate_${isa} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
   target_sources(variate PRIVATE $<TARGET_OBJECTS:variate_${isa}>)
   string(TOUPPER VARIATE_HAS_${isa} has_isa)
   set_property(SOURCE executor/cpu/target.cpp APPEND PROPERTY COMPILE_DEFINITIONS ${has_isa})
