@@ -25,9 +25,9 @@ class Handover {
     std::int64_t reals = 0, integers = 0;
     for (const Expr& value : values) {
       const bool is_sent = value->op.kind != Kind::result;
-      offsets_.push_back(!is_sent ? 0
-                                  : std::exchange(is_real(value) ? reals : integers,
-                                                  (is_real(value) ? reals : integers) + words_of(value)));
+      std::int64_t& words = is_real(value) ? reals : integers;
+      offsets_.push_back(words);
+      if (is_sent) words += words_of(value);
       const Expr& own = is_sent ? value->args[0] : value;
       own_.push_back(is_all_reduce(value) ? Tensor() : Tensor(own.dtype(), own.shape()));
     }
