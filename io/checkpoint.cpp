@@ -56,7 +56,7 @@ Exprs values_of(const std::vector<Program::Named>& items) {
 
 /// A Program with these outputs of `program`, and its inputs and parameters replaced as `given` says.
 Program with_outputs(Program model, const Program& program, const std::vector<Program::Named>& outputs,
-                     NodeMap<Expr> given) {
+                     const NodeMap<Expr>& given) {
   const auto rule = [&](const Expr& node, Exprs args) {
     if (node->op.kind == Kind::input)
       fail("the outputs need '{}', which is not among the inputs", node->attrs.text("name"));
@@ -98,7 +98,7 @@ Program inference_model(const Program& program, const std::vector<Program::Named
     parameters[i].initial = std::move(values[i].second);
     given[parameters[i].value.node()] = model.add_parameter(parameters[i]);
   }
-  return with_outputs(model, program, outputs, std::move(given));
+  return with_outputs(model, program, outputs, given);
 }
 
 }  // namespace
@@ -163,7 +163,7 @@ Program load_inference_model(const std::string& path) {
       if (initial_numbers(parameter) == nullptr) fail("parameter '{}' has no saved value", parameter.name);
       given[parameter.value.node()] = parameter.initial;
     }
-    return with_outputs(model, program, program.outputs(), std::move(given));
+    return with_outputs(model, program, program.outputs(), given);
   });
 }
 

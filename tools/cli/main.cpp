@@ -6,13 +6,13 @@
 #include <algorithm>
 #include <charconv>
 #include <cstdio>
+#include <map>
 #include <new>
 
 #include "commands.h"
 #include "import.h"
 #include "ranks.h"
 #include "variate/core/error.h"
-
 #include "variate/core/names.h"
 
 namespace variate::cli {
@@ -139,7 +139,9 @@ bool print(const std::string& text) {
   return std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0;
 }
 
-int execute(std::string (*command)(const Options&), Options options) {
+using Command = std::string (*)(const Options&);
+
+int execute(Command command, Options options) {
   bool speaks = true;
   try {
     if (!options.shard.empty()) speaks = join_ranks(options);
@@ -212,22 +214,20 @@ int dispatch(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return report_usage(app, error, argc > 1 ? argv[1] : "");
   }
-  if (fitting->parsed()) return execute(fit, options);
-  if (importing->parsed()) return execute(import_model, options);
-  if (app.got_subcommand("check-grad")) return execute(check_grad, options);
-  if (app.got_subcommand("list")) return execute(list, options);
-  if (app.got_subcommand("schema")) return execute(schema, options);
-  if (app.got_subcommand("help")) {
-    if (!options.topic.empty() && std::ranges::count(command_names(app), options.topic) == 0)
-      return execute(help, options);
+  const std::string name = app.get_subcommands().front()->get_name();
+  if (name == "help" &&
+      (options.topic.empty() || std::ranges::count(command_names(app), options.topic) > 0)) {
     // CLI11 describes the command that was parsed, if there is one.
     app.clear();
     return print(options.topic.empty() ? app.help() : app.get_subcommand(options.topic)->help("variate"))
                ? 0
                : bad_input;
   }
-  if (showing->parsed()) return execute(show, options);
-  return execute(running->parsed() ? run : timing->parsed() ? bench : explain, options);
+  const std::map<std::string, Command> commands{
+      {"run", run},     {"fit", fit},        {"show", show},     {"check-grad", check_grad},
+      {"list", list},   {"help", help},      {"schema", schema}, {"import", import_model},
+      {"bench", bench}, {"explain", explain}};
+  return execute(commands.at(name), options);
 }
 
 }  // namespace
