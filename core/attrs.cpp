@@ -36,6 +36,7 @@ bool same(const Attrs::Entry& a, const Attrs::Entry& b) {
 }  // namespace
 
 Attrs::Attrs(std::initializer_list<Entry> entries) {
+  entries_.reserve(entries.size());
   for (const Entry& entry : entries) set(entry.first, entry.second);
 }
 

@@ -7,12 +7,11 @@ namespace {
 
 bool is_own_source(std::string_view file) {
   constexpr std::string_view this_file = __FILE__, root = this_file.substr(0, this_file.rfind("core/"));
-  if (file.find("include/variate/") != std::string_view::npos) return true;
-  if (!file.starts_with(root)) return false;
-  const std::string_view folder = file.substr(root.size(), file.find('/', root.size()) - root.size());
-  return std::ranges::count(
-             std::array{"core", "ops", "distributions", "executor", "fit", "io", "python", "tools"}, folder) >
-         0;
+  constexpr std::array<std::string_view, 8> folders{"ops/", "distributions/", "core/", "executor/", "fit/",
+                                                    "io/",  "python/",        "tools/"};
+  const auto holds_it = [&](std::string_view folder) { return file.substr(root.size()).starts_with(folder); };
+  return (file.starts_with(root) && std::ranges::any_of(folders, holds_it)) ||
+         file.find("include/variate/") != std::string_view::npos;
 }
 
 }  // namespace
@@ -22,6 +21,11 @@ CallerScope::CallerScope(Caller caller) {
   // Saved programs keep origins, and should not tell in which folder they were built.
   const std::string_view path = caller.file;
   origin_.emplace(fmt::format("{}:{}", path.substr(path.rfind('/') + 1), caller.line));
+}
+
+Expr at_line(Expr (*function)(const Expr&, const Expr&), const Operand& x, const Operand& y) {
+  const CallerScope scope(x.caller);
+  return function(x.value, y.value);
 }
 
 }  // namespace variate

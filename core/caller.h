@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <optional>
 
 #include "variate/core/expr.h"
@@ -26,7 +27,17 @@ class CallerScope {
   std::optional<OriginScope> origin_;
 };
 
-/// Whether the nodes that this thread builds now get an origin.
-bool has_origin();
+/// An operator can have no default argument, so it learns its line from the conversion of an operand.
+struct Operand {
+  template <std::convertible_to<Expr> T>
+  Operand(T&& value, Caller caller = Caller::here())  // NOLINT(bugprone-forwarding-reference-overload)
+      : value(std::forward<T>(value)), caller(caller) {}
+
+  Expr value;
+  Caller caller;
+};
+
+/// `function` of two operands, built on the line of the first.
+Expr at_line(Expr (*function)(const Expr&, const Expr&), const Operand& x, const Operand& y);
 
 }  // namespace variate

@@ -4,7 +4,6 @@
 #include <iterator>
 #include <utility>
 
-#include "variate/core/caller.h"
 #include "variate/core/fail.h"
 
 namespace variate {
@@ -17,12 +16,7 @@ thread_local Exprs* releasing = nullptr;
 
 }  // namespace
 
-const Node* Expr::operator->() const {
-  if (!node_) fail("an Expr is used before it is given a value");
-  return node_.get();
-}
-
-const Type& Expr::type() const { return (*this)->type; }
+void Expr::fail_undefined() { fail("an Expr is used before it is given a value"); }
 
 Node::Node(const Op& op, Exprs args, Attrs attrs, const Type& type, std::vector<Type> results)
     : op(op),

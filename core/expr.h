@@ -35,7 +35,7 @@ class Expr {
   Expr() = default;
   /// A literal.
   template <class T>
-  requires std::is_arithmetic_v<T> Expr(T number);
+  requires std::is_arithmetic_v<T> Expr(T number) : Expr(from_number(static_cast<Widest<T>>(number))) {}
   /// A typed constant that holds the tensor's present values.
   Expr(Tensor value);
   template <Element T>
@@ -45,7 +45,10 @@ class Expr {
   bool defined() const { return node_ != nullptr; }
   /// Two handles stand for one value when their nodes are the same.
   const Node* node() const { return node_.get(); }
-  const Node* operator->() const;
+  const Node* operator->() const {
+    if (!node_) fail_undefined();
+    return node_.get();
+  }
 
   const Type& type() const;
   DType dtype() const { return type().dtype; }
@@ -56,6 +59,14 @@ class Expr {
   Tensor eval() const;
 
  private:
+  template <class T>
+  using Widest = std::conditional_t<std::is_floating_point_v<T>, double,
+                                    std::conditional_t<std::is_same_v<T, bool>, bool, std::int64_t>>;
+
+  template <Element T>
+  static Expr from_number(T number);
+  [[noreturn]] static void fail_undefined();
+
   std::shared_ptr<const Node> node_;
 };
 
@@ -94,6 +105,8 @@ struct Node {
   std::shared_ptr<const std::string> origin;
 };
 
+inline const Type& Expr::type() const { return (*this)->type; }
+
 /// Labels the nodes that this thread builds while it lives.
 class OriginScope {
  public:
@@ -108,15 +121,12 @@ class OriginScope {
   std::shared_ptr<const std::string> outer_;
 };
 
+/// Whether the nodes that this thread builds now get an origin.
+bool has_origin();
+
 /// The node's origin, or nothing.
 inline std::string_view origin_of(const Node& node) {
   return node.origin ? *node.origin : std::string_view();
-}
-
-template <class T>
-requires std::is_arithmetic_v<T> Expr::Expr(T number) {
-  using Whole = std::conditional_t<std::is_same_v<T, bool>, bool, std::int64_t>;
-  *this = literal(Tensor(static_cast<std::conditional_t<std::is_integral_v<T>, Whole, double>>(number)));
 }
 
 }  // namespace variate

@@ -1,14 +1,13 @@
 #include "variate/core/gradient_paths.h"
 
-#include <unordered_set>
-
+#include "variate/core/flat_map.h"
 #include "variate/core/op.h"
 
 namespace variate {
 
 Exprs reached_by_gradient(const Exprs& roots, const std::function<bool(const Expr&)>& stop) {
   Exprs reached;
-  std::unordered_set<const Node*> seen;
+  FlatNodeSet seen;
   const auto reach = [&](const Expr& x) {
     if ((is_float(x.dtype()) || !x->results.empty()) && seen.insert(x.node()).second) reached.push_back(x);
   };
@@ -24,7 +23,7 @@ Exprs reached_by_gradient(const Exprs& roots, const std::function<bool(const Exp
 }
 
 std::vector<bool> gradient_reaches(const Exprs& roots, const Exprs& sources) {
-  std::unordered_set<const Node*> reached;
+  FlatNodeSet reached;
   for (const Expr& node : reached_by_gradient(roots)) reached.insert(node.node());
   std::vector<bool> flags;
   for (const Expr& source : sources) flags.push_back(reached.contains(source.node()));

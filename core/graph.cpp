@@ -32,7 +32,7 @@ Exprs topological_order(const Exprs& roots, const std::function<bool(const Expr&
   return order;
 }
 
-Expr with_args(const Expr& node, Exprs args) {
+Expr with_args(const Expr& node, Exprs&& args) {
   if (same_nodes(args, node->args)) return node;
   const auto same_type = [](const Expr& a, const Expr& b) {
     return a.type() == b.type() && b->results.empty();
@@ -52,7 +52,7 @@ Exprs rewrite(const Exprs& roots, const RewriteRule& rule, const NodeMap<Expr>& 
   };
   FlatNodeMap<Expr> replaced(given.begin(), given.end());
   std::vector<Visit> path;
-  Exprs pending;
+  Exprs pending, args;  // a rule that changes nothing leaves `args` its memory
   const auto enter = [&](const Expr& node) {
     if (const auto known = replaced.find(node.operator->()); known != replaced.end()) {
       pending.push_back(known->second);
@@ -61,7 +61,7 @@ Exprs rewrite(const Exprs& roots, const RewriteRule& rule, const NodeMap<Expr>& 
     }
   };
   const auto leave = [&](const Expr& node, std::ptrdiff_t first) {
-    Exprs args(std::move_iterator(pending.begin() + first), std::move_iterator(pending.end()));
+    args.assign(std::move_iterator(pending.begin() + first), std::move_iterator(pending.end()));
     pending.resize(first);
     const OriginScope origin(node->origin);
     pending.push_back(at_place(origin_of(*node.node()), [&] { return rule(node, std::move(args)); }));

@@ -16,10 +16,10 @@ using NodeMap = std::unordered_map<const Node*, T>;
 Exprs topological_order(const Exprs& roots, const std::function<bool(const Expr&)>& stop = {});
 
 /// `node` with other arguments, or `node` itself if they are the same.
-Expr with_args(const Expr& node, Exprs args);
+Expr with_args(const Expr& node, Exprs&& args);
 
 /// Makes a node's replacement from the node and the replacements of its arguments.
-using RewriteRule = std::function<Expr(const Expr& node, Exprs args)>;
+using RewriteRule = std::function<Expr(const Expr& node, Exprs&& args)>;
 
 /// Replaces every node from the leaves up, and returns the replacements of `roots`. Nodes in `given` are
 /// replaced as it says. New nodes, and any error, keep the origin of the node that they replace.

@@ -95,6 +95,14 @@ Expr literal(Tensor numbers) {
   return build<Constant>({}, {{"value", detached(std::move(numbers))}, {"weak", true}});
 }
 
+template <Element T>
+Expr Expr::from_number(T number) {
+  return literal(Tensor(number));
+}
+template Expr Expr::from_number(bool);
+template Expr Expr::from_number(std::int64_t);
+template Expr Expr::from_number(double);
+
 Expr placeholder(const Type& type, std::string name) {
   return build<Input>(
       {}, {{"name", std::move(name)}, {"dtype", type.dtype}, {"shape", type.shape}, {"weak", type.weak}});

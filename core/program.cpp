@@ -74,7 +74,7 @@ Program& current_for(const char* call, const std::string& name) {
 
 /// A startup run sets all parameters at once, so one that starts from another takes that one's initial value.
 Expr with_parameters_at_start(const Program& program, const Parameter& parameter) {
-  const auto rule = [&](const Expr& node, Exprs args) {
+  const auto rule = [&](const Expr& node, Exprs&& args) {
     if (node->op.kind != Kind::input) return with_args(node, std::move(args));
     if (const Parameter* earlier = program.parameter_of(node)) return earlier->initial;
     fail("the initial value of '{}' depends on '{}', which is not an earlier parameter", parameter.name,

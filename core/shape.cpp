@@ -12,10 +12,7 @@ Shape Shape::filled(int rank, std::int64_t dim) {
   return shape;
 }
 
-void Shape::push_back(std::int64_t dim) {
-  if (rank_ == max_rank) fail("a tensor can have at most {} dimensions", max_rank);
-  dims_[rank_++] = dim;
-}
+void Shape::fail_rank() { fail("a tensor can have at most {} dimensions", max_rank); }
 
 std::int64_t Shape::size() const {
   constexpr std::int64_t limit = std::int64_t{1} << 56;

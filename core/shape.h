@@ -35,7 +35,10 @@ class Shape {
   const std::int64_t* end() const { return dims_.data() + rank_; }
   std::int64_t* begin() { return dims_.data(); }
   std::int64_t* end() { return dims_.data() + rank_; }
-  void push_back(std::int64_t dim);
+  void push_back(std::int64_t dim) {
+    if (rank_ == max_rank) fail_rank();
+    dims_[rank_++] = dim;
+  }
 
   bool contains(std::int64_t dim) const { return std::find(begin(), end(), dim) != end(); }
   bool is_static() const { return !contains(dynamic); }
@@ -52,7 +55,7 @@ class Shape {
   Shape squeezed() const;
 
   friend bool operator==(const Shape& a, const Shape& b) {
-    return std::equal(a.begin(), a.end(), b.begin(), b.end());
+    return a.rank_ == b.rank_ && std::mismatch(a.begin(), a.end(), b.begin()).first == a.end();
   }
   /// One list after the other.
   friend Shape operator+(Shape a, const Shape& b) {
@@ -61,6 +64,8 @@ class Shape {
   }
 
  private:
+  [[noreturn]] static void fail_rank();
+
   std::array<std::int64_t, max_rank> dims_{};
   int rank_ = 0;
 };

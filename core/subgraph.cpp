@@ -12,12 +12,12 @@ Exprs Subgraph::operator()(const Exprs& args) const {
   NodeMap<Expr> given;
   for (std::size_t i = 0; i < args.size(); ++i) given[params[i].node()] = args[i];
   // Even a node that reads no parameter is built anew, or a `trace` under way would take it for an outer one.
-  const auto anew = [](const Expr& node, Exprs own) { return node->op.apply(std::move(own), node->attrs); };
+  const auto anew = [](const Expr& node, Exprs&& own) { return node->op.apply(std::move(own), node->attrs); };
   return rewrite(results, anew, given);
 }
 
 Subgraph Subgraph::without_checks() const {
-  const auto unchecked = [](const Expr& node, Exprs args) {
+  const auto unchecked = [](const Expr& node, Exprs&& args) {
     return node->op.kind == Kind::check ? Expr(true) : with_args(node, std::move(args));
   };
   return {params, rewrite(results, unchecked)};

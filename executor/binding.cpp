@@ -1,8 +1,7 @@
 #include "variate/executor/binding.h"
 
-#include <unordered_set>
-
 #include "variate/core/fail.h"
+#include "variate/core/flat_map.h"
 #include "variate/core/graph.h"
 #include "variate/ops/fed_sizes.h"
 
@@ -35,7 +34,7 @@ void check_feed(const Feed& feed, const Expr& input) {
 /// The parameters that the graph reads and that are not fed. Throws if it lacks any other feed.
 Exprs unfed_parameters(const Program& program, const Subgraph& graph) {
   Exprs parameters;
-  std::unordered_set<const Node*> fed;
+  FlatNodeSet fed;
   for (const Expr& input : graph.params) {
     if (!fed.insert(input.node()).second) fail("feed '{}' is given twice", input->attrs.text("name"));
   }
@@ -125,7 +124,7 @@ ProgramBinding::ProgramBinding(const Program& program, const Feeds& feeds, const
   PlanRequest request(program, feeds, fetches);
   const Exprs& inputs = request.graph.params;
   for (std::size_t i = 0; i < feeds.size(); ++i) inputs_.push_back({feeds[i].name, inputs[i]});
-  shapes_ = std::move(request.input_shapes);
+  asked_shapes_ = shapes_ = std::move(request.input_shapes);
   try {
     machine_ = back_end(request.graph, shapes_);
     variables_ =
@@ -146,11 +145,10 @@ bool ProgramBinding::serves(const Program& program, const Feeds& feeds, const Ex
 bool ProgramBinding::fits(const Feeds& feeds) {
   const auto same = [](const Feed& feed, const Shape& shape) { return feed.value.shape() == shape; };
   if (std::equal(feeds.begin(), feeds.end(), shapes_.begin(), same)) return true;
-  std::vector<Shape> shapes = shapes_;
-  for (std::size_t i = 0; i < feeds.size(); ++i) shapes[i] = shape_of(feeds[i], inputs_[i].value);
-  if (shapes == shapes_) return true;
-  new_sizes_ = machine_->fit(shapes);
-  if (new_sizes_) shapes_ = std::move(shapes);
+  for (std::size_t i = 0; i < feeds.size(); ++i) asked_shapes_[i] = shape_of(feeds[i], inputs_[i].value);
+  if (asked_shapes_ == shapes_) return true;
+  new_sizes_ = machine_->fit(asked_shapes_);
+  if (new_sizes_) shapes_.swap(asked_shapes_);
   return new_sizes_.has_value();
 }
 

@@ -56,8 +56,8 @@ class ProgramBinding {
   std::vector<Program::Named> inputs_;
   /// The machine's inputs and outputs are the feeds and the fetches, then these.
   Variables variables_;
-  /// Of the machine's inputs.
-  std::vector<Shape> shapes_;
+  /// Of the machine's inputs: those that it has, and those that it was last asked to fit.
+  std::vector<Shape> shapes_, asked_shapes_;
   std::optional<Sizes> new_sizes_;
   /// Plain numbers, in their inputs' dtypes.
   std::vector<Tensor> literals_;

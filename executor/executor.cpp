@@ -4,7 +4,6 @@
 #include <mutex>
 
 #include "variate/core/fail.h"
-#include "variate/core/graph.h"
 #include "variate/executor/binding.h"
 #include "variate/executor/sharding/team.h"
 
@@ -69,13 +68,6 @@ class BindingCache {
   std::vector<std::unique_ptr<ProgramBinding>> idle_;
   std::int64_t bytes_ = 0;
 };
-
-bool has_unseeded_draw(const Exprs& roots) {
-  return std::ranges::any_of(topological_order(roots), [](const Expr& node) {
-    if (node->op.kind == Kind::loop) return has_unseeded_draw(node->attrs.subgraph("body").results);
-    return node->op.kind == Kind::draw && !node->attrs.has("seed");
-  });
-}
 
 }  // namespace
 
@@ -216,15 +208,6 @@ const DeviceTensor& Function::device_output(std::size_t index) const {
   const std::vector<DeviceTensor>& outputs = state_->device_outputs;
   if (index >= outputs.size()) fail("there is no output {} among {} on a GPU", index, outputs.size());
   return outputs[index];
-}
-
-Tensor Expr::eval() const {
-  for (const Expr& node : topological_order({*this})) {
-    if (node->op.kind == Kind::input)
-      fail("eval: input '{}' needs a feed; use Executor::run", node->attrs.text("name"));
-  }
-  // Taking a seed that no draw uses would change the draws that come later.
-  return Executor({}, has_unseeded_draw({*this}) ? fresh_seed() : 0).run(Program(), {}, {*this})[0];
 }
 
 }  // namespace variate

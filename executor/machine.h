@@ -47,12 +47,15 @@ class Machine {
   virtual Profile profile(const RunKey& key, double seconds) = 0;
 
  protected:
-  explicit Machine(Plan plan, std::optional<CUDAPlace> gpu = {}) : plan_(std::move(plan)), gpu_(gpu) {}
+  explicit Machine(Plan plan, std::optional<CUDAPlace> gpu = {})
+      : plan_(std::move(plan)), output_types_(plan_.output_types), gpu_(gpu) {}
 
   void set_sizes(Sizes sizes) {
     sizes_ = std::move(sizes);
-    output_types_ = plan_.output_types;
-    for (Type& type : output_types_) type.shape = sizes_(type.shape);
+    for (std::size_t i = 0; i < output_types_.size(); ++i) {
+      const Shape& planned = plan_.output_types[i].shape;
+      std::transform(planned.begin(), planned.end(), output_types_[i].shape.begin(), std::cref(sizes_));
+    }
   }
 
   /// Runs the steps in turn for about this long, and enters each one's ops and mean time.

@@ -1,7 +1,6 @@
 // Works from the last step to the first, so that a step keeps only the members that something still needs.
 
-#include <map>
-#include <set>
+#include <queue>
 
 #include "variate/executor/plan.h"
 #include "variate/executor/row_split.h"
@@ -16,40 +15,53 @@ constexpr int max_recomputed = 128;
 
 class Placer {
  public:
-  explicit Placer(Plan& plan) : plan_(plan), stored_(plan.values.size()) {
-    for (const ValueId output : plan.outputs) stored_[output] = true;
+  explicit Placer(Plan& plan) : plan_(plan), states_(plan.values.size()) {
+    for (const ValueId output : plan.outputs) states_[output].stored = true;
   }
 
   void place(Step& step) {
-    homes_.clear();
-    kept_.clear();
+    step_ = &step;
     recomputed_ = 0;
-    for (const Member& member : step.members) homes_.insert(member.value);
-    for (Member member : step.members) {
-      member.stored = stored_[member.value];
-      if (member.stored || plan_.values[member.value].kind() == Kind::check)
-        kept_.emplace(member.value, member);
+    for (const Member& member : step.members) {
+      State& state = states_[member.value];
+      state.home = step_, state.crosses_rows = member.crosses_rows;
+      if (state.stored || plan_.values[member.value].kind() == Kind::check) keep(member.value);
     }
-    // Operands have lower ids, so those that are added on the way are still to come.
-    for (auto& [id, member] : kept_) connect(member, step.rows);
     step.members.clear();
-    for (auto member = kept_.rbegin(); member != kept_.rend(); ++member)
-      step.members.push_back(std::move(member->second));
+    // Operands have lower ids, so those that are kept on the way are still to come.
+    while (!kept_.empty()) {
+      Member& member = step.members.emplace_back(Member{kept_.top()});
+      kept_.pop();
+      if (const State& state = states_[member.value]; state.home == step_)
+        member.stored = state.stored, member.crosses_rows = state.crosses_rows;
+      connect(member, step.rows);
+    }
+    std::ranges::reverse(step.members);
   }
 
  private:
+  struct State {
+    /// The step that `fuse` put it in, and the earliest so far that computes it.
+    const Step *home = nullptr, *kept_in = nullptr;
+    bool stored = false, crosses_rows = false;
+  };
+
+  void keep(ValueId id) {
+    if (std::exchange(states_[id].kept_in, step_) != step_) kept_.push(id);
+  }
+
   void connect(Member& member, const Shape& rows) {
     const Value& value = plan_.values[member.value];
     const Node& node = *value.node.node();
     for (std::size_t i = 0; i < value.operands.size(); ++i) {
       const ValueId operand = value.operands[i];
       const bool local =
-          homes_.contains(operand) || (takes_by_blocks(node, i, rows) && recompute(operand, rows));
+          states_[operand].home == step_ || (takes_by_blocks(node, i, rows) && recompute(operand, rows));
       member.is_local.push_back(local);
       if (local) {
-        kept_.try_emplace(operand, Member{operand});
+        keep(operand);
       } else {
-        stored_[operand] = true;
+        states_[operand].stored = true;
       }
     }
     member.invariant = value.kind() == Kind::read && !rows.empty() && !member.stored && !member.is_local[0] &&
@@ -65,9 +77,9 @@ class Placer {
 
   /// Whether a loop over `rows` should compute a value of an earlier step again.
   bool recompute(ValueId id, const Shape& rows) {
-    if (kept_.contains(id)) return true;
+    if (states_[id].kept_in == step_) return true;
     const Value& value = plan_.values[id];
-    if (stored_[id] || rows.empty() || common_prefix(rows, value.node.shape().squeezed()) != rows)
+    if (states_[id].stored || rows.empty() || common_prefix(rows, value.node.shape().squeezed()) != rows)
       return false;
     const bool is_large =
         plan_.sizes.bound(value.node.shape()) > max_stored_bytes / size_of(value.node.dtype());
@@ -78,10 +90,10 @@ class Placer {
   }
 
   Plan& plan_;
-  std::vector<bool> stored_;
-  /// Of the step in hand: the values that `fuse` put in it, and those that it will compute.
-  std::set<ValueId> homes_;
-  std::map<ValueId, Member, std::greater<>> kept_;
+  std::vector<State> states_;
+  /// The step in hand, and the values that it will compute and that are not yet connected.
+  const Step* step_ = nullptr;
+  std::priority_queue<ValueId> kept_;
   int recomputed_ = 0;
 };
 

@@ -12,18 +12,6 @@ std::int64_t power_of_two_above(std::int64_t dim) { return std::bit_ceil(static_
 
 }  // namespace
 
-std::int64_t Sizes::operator()(std::int64_t planned) const {
-  for (const auto& [from, to] : replacements_) {
-    if (from == planned) return to;
-  }
-  return planned;
-}
-
-Shape Sizes::operator()(Shape planned) const {
-  for (std::int64_t& dim : planned) dim = (*this)(dim);
-  return planned;
-}
-
 std::vector<Type> Sizes::operator()(const Exprs& planned) const {
   std::vector<Type> types;
   types.reserve(planned.size());
@@ -37,8 +25,10 @@ void SizeRules::add_declared(const Shape& shape) {
   }
 }
 
-bool SizeRules::is_dynamic(std::int64_t planned) const {
-  return !std::ranges::binary_search(declared_, planned);
+void SizeRules::add_derived(const Expr& planned) {
+  const bool only_moves_units =
+      planned->op.kind == Kind::reshape && planned.shape().squeezed() == planned->args[0].shape().squeezed();
+  if (!only_moves_units) derived_.push_back(planned);
 }
 
 bool SizeRules::is_dynamic(const Shape& planned) const {
@@ -53,22 +43,19 @@ std::int64_t SizeRules::bound(const Shape& planned) const {
   return static_cast<std::int64_t>(std::min(product, beyond_any_memory));
 }
 
+bool SizeRules::bind(Sizes& sizes, std::int64_t planned, std::int64_t actual) const {
+  for (const auto& [from, to] : sizes.replacements_) {
+    if (from == planned || to == actual) return from == planned && to == actual;
+  }
+  if (power_of_two_above(planned) != power_of_two_above(actual)) return false;
+  if (!is_dynamic(planned) || !is_dynamic(actual)) return planned == actual;
+  sizes.replacements_.emplace_back(planned, actual);
+  return true;
+}
+
 bool SizeRules::bind(Sizes& sizes, const Shape& planned, const Shape& actual) const {
   for (int axis = 0; axis < planned.rank(); ++axis) {
-    const std::pair replacement(planned[axis], actual[axis]);
-    if (!is_dynamic(planned[axis]) || !is_dynamic(actual[axis])) {
-      if (planned[axis] != actual[axis]) return false;
-      continue;
-    }
-    const auto known = std::ranges::find_if(sizes.replacements_, [&](const auto& other) {
-      return other.first == replacement.first || other.second == replacement.second;
-    });
-    if (known != sizes.replacements_.end()) {
-      if (*known != replacement) return false;
-    } else {
-      if (power_of_two_above(planned[axis]) != power_of_two_above(actual[axis])) return false;
-      sizes.replacements_.push_back(replacement);
-    }
+    if (!bind(sizes, planned[axis], actual[axis])) return false;
   }
   return true;
 }

@@ -3,6 +3,7 @@
 // which dimensions are 0, 1 or equal, and on the power of two at or above each. So it stays valid when
 // every dynamic size is replaced by another that keeps those facts.
 
+#include <algorithm>
 #include <optional>
 #include <span>
 #include <utility>
@@ -15,8 +16,16 @@ namespace variate {
 /// The sizes of one run, as replacements for those that the plan was made at.
 class Sizes {
  public:
-  std::int64_t operator()(std::int64_t planned) const;
-  Shape operator()(Shape planned) const;
+  std::int64_t operator()(std::int64_t planned) const {
+    for (const auto& [from, to] : replacements_) {
+      if (from == planned) return to;
+    }
+    return planned;
+  }
+  Shape operator()(Shape planned) const {
+    for (std::int64_t& dim : planned) dim = (*this)(dim);
+    return planned;
+  }
   Type operator()(const Expr& planned) const { return {planned.dtype(), (*this)(planned.shape())}; }
   std::vector<Type> operator()(const Exprs& planned) const;
 
@@ -31,18 +40,21 @@ class SizeRules {
   void add_declared(const Shape& shape);
   void add_input(const Shape& planned) { inputs_.push_back(planned); }
   /// Notes a node whose shape rule must be run again for new sizes.
-  void add_derived(const Expr& planned) { derived_.push_back(planned); }
+  void add_derived(const Expr& planned);
 
   /// The sizes for inputs of these shapes; nothing if they need another plan.
   std::optional<Sizes> fit(std::span<const Shape> inputs) const;
 
-  bool is_dynamic(std::int64_t planned) const;
+  bool is_dynamic(std::int64_t planned) const {
+    return planned > declared_.back() || !std::binary_search(declared_.begin(), declared_.end(), planned);
+  }
   bool is_dynamic(const Shape& planned) const;
   /// The most elements that a tensor of this planned shape can have in any run of the plan.
   std::int64_t bound(const Shape& planned) const;
 
  private:
   bool bind(Sizes& sizes, const Shape& planned, const Shape& actual) const;
+  bool bind(Sizes& sizes, std::int64_t planned, std::int64_t actual) const;
 
   /// Sorted.
   std::vector<std::int64_t> declared_{0, 1};

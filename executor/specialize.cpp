@@ -16,7 +16,7 @@ Graph specialize(const Subgraph& graph, std::span<const Shape> input_shapes, Siz
     rules.add_input(input_shapes[i]);
   }
   const auto is_static = [](const Expr& value) { return value.shape().is_static(); };
-  const auto rule = [&](const Expr& declared, Exprs args) {
+  const auto rule = [&](const Expr& declared, Exprs&& args) {
     if (declared->op.kind == Kind::input) fail("input '{}' has no feed", declared->attrs.text("name"));
     Expr node = with_args(declared, std::move(args));
     rules.add_declared(declared.shape());

@@ -20,12 +20,21 @@ Expr abs(const Expr& x) { return apply<op::Abs>(x); }
 Expr sign(const Expr& x) { return apply<op::Sign>(x); }
 Expr floor(const Expr& x) { return apply<op::Floor>(x); }
 Expr ceil(const Expr& x) { return apply<op::Ceil>(x); }
-Expr minimum(const Expr& x, const Expr& y) { return apply<op::Minimum>(x, y); }
-Expr maximum(const Expr& x, const Expr& y) { return apply<op::Maximum>(x, y); }
+Expr minimum(const Expr& x, const Expr& y, Caller caller) {
+  const CallerScope scope(caller);
+  return apply<op::Minimum>(x, y);
+}
+Expr maximum(const Expr& x, const Expr& y, Caller caller) {
+  const CallerScope scope(caller);
+  return apply<op::Maximum>(x, y);
+}
 
 Expr relu(const Expr& x) { return maximum(x, 0); }
 
-Expr clip(const Expr& x, const Expr& min, const Expr& max) { return minimum(max, maximum(min, x)); }
+Expr clip(const Expr& x, const Expr& min, const Expr& max, Caller caller) {
+  const CallerScope scope(caller);
+  return minimum(max, maximum(min, x));
+}
 
 void register_arithmetic(Registry& registry) {
   register_elementwise(registry, op::Arithmetic{});

@@ -1,6 +1,7 @@
 #pragma once
 // Elementwise arithmetic, with NumPy's broadcasting.
 
+#include "variate/core/caller.h"
 #include "variate/core/primitives.h"
 
 namespace variate {
@@ -23,20 +24,20 @@ Expr sign(const Expr& x);
 Expr floor(const Expr& x);
 Expr ceil(const Expr& x);
 /// NaN if either is. On a tie the gradient goes to y.
-Expr minimum(const Expr& x, const Expr& y);
-Expr maximum(const Expr& x, const Expr& y);
+Expr minimum(const Expr& x, const Expr& y, Caller caller = Caller::here());
+Expr maximum(const Expr& x, const Expr& y, Caller caller = Caller::here());
 Expr relu(const Expr& x);
 /// At either end the gradient goes to x.
-Expr clip(const Expr& x, const Expr& min, const Expr& max);
+Expr clip(const Expr& x, const Expr& min, const Expr& max, Caller caller = Caller::here());
 
-inline Expr operator+(const Expr& x, const Expr& y) { return add(x, y); }
-inline Expr operator-(const Expr& x, const Expr& y) { return subtract(x, y); }
-inline Expr operator*(const Expr& x, const Expr& y) { return multiply(x, y); }
-inline Expr operator/(const Expr& x, const Expr& y) { return divide(x, y); }
+inline Expr operator+(const Operand& x, const Operand& y) { return at_line(add, x, y); }
+inline Expr operator-(const Operand& x, const Operand& y) { return at_line(subtract, x, y); }
+inline Expr operator*(const Operand& x, const Operand& y) { return at_line(multiply, x, y); }
+inline Expr operator/(const Operand& x, const Operand& y) { return at_line(divide, x, y); }
 inline Expr operator-(const Expr& x) { return negative(x); }
-inline Expr& operator+=(Expr& x, const Expr& y) { return x = x + y; }
-inline Expr& operator-=(Expr& x, const Expr& y) { return x = x - y; }
-inline Expr& operator*=(Expr& x, const Expr& y) { return x = x * y; }
-inline Expr& operator/=(Expr& x, const Expr& y) { return x = x / y; }
+inline Expr& operator+=(Expr& x, const Operand& y) { return x = at_line(add, {x, y.caller}, y); }
+inline Expr& operator-=(Expr& x, const Operand& y) { return x = at_line(subtract, {x, y.caller}, y); }
+inline Expr& operator*=(Expr& x, const Operand& y) { return x = at_line(multiply, {x, y.caller}, y); }
+inline Expr& operator/=(Expr& x, const Operand& y) { return x = at_line(divide, {x, y.caller}, y); }
 
 }  // namespace variate

@@ -74,7 +74,10 @@ struct SumLike : Op {
 
 }  // namespace
 
-Expr broadcast_to(const Expr& x, const Shape& shape) { return build<BroadcastTo>({x}, {{"shape", shape}}); }
+Expr broadcast_to(const Expr& x, const Shape& shape, Caller caller) {
+  const CallerScope scope(caller);
+  return build<BroadcastTo>({x}, {{"shape", shape}});
+}
 
 Expr broadcast_like(const Expr& x, const Expr& like) { return build<BroadcastLike>({x, like}); }
 

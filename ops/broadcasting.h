@@ -1,12 +1,12 @@
 #pragma once
 // Widening a tensor, and its adjoint. An argument named `like` lends only its shape: it is never computed.
 
-#include "variate/core/expr.h"
+#include "variate/core/caller.h"
 
 namespace variate {
 
 /// `x` repeated to `shape`, in which -1 keeps the dimension of x.
-Expr broadcast_to(const Expr& x, const Shape& shape);
+Expr broadcast_to(const Expr& x, const Shape& shape, Caller caller = Caller::here());
 /// `x` repeated to the shape that it and `like` broadcast to.
 Expr broadcast_like(const Expr& x, const Expr& like);
 /// `x` summed over the axes along which `like` would be broadcast to it.

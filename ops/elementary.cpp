@@ -8,7 +8,10 @@
 
 namespace variate {
 
-Expr pow(const Expr& x, const Expr& y) { return apply<op::Pow>(x, y); }
+Expr pow(const Expr& x, const Expr& y, Caller caller) {
+  const CallerScope scope(caller);
+  return apply<op::Pow>(x, y);
+}
 Expr exp(const Expr& x) { return apply<op::Exp>(x); }
 Expr expm1(const Expr& x) { return apply<op::Expm1>(x); }
 Expr log(const Expr& x) { return apply<op::Log>(x); }

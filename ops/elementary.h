@@ -1,11 +1,11 @@
 #pragma once
 // Powers, exponentials, logarithms, trigonometry and the logistic family.
 
-#include "variate/core/expr.h"
+#include "variate/core/caller.h"
 
 namespace variate {
 
-Expr pow(const Expr& x, const Expr& y);
+Expr pow(const Expr& x, const Expr& y, Caller caller = Caller::here());
 Expr exp(const Expr& x);
 Expr expm1(const Expr& x);
 Expr log(const Expr& x);

@@ -119,9 +119,13 @@ struct Concat : AlongAxisOp {
 
 }  // namespace
 
-Expr concat(const Exprs& parts, int axis) { return build<Concat>(parts, {{"axis", std::int64_t{axis}}}); }
+Expr concat(const Exprs& parts, int axis, Caller caller) {
+  const CallerScope scope(caller);
+  return build<Concat>(parts, {{"axis", std::int64_t{axis}}});
+}
 
-Expr stack(const Exprs& parts, int axis) {
+Expr stack(const Exprs& parts, int axis, Caller caller) {
+  const CallerScope scope(caller);
   return at_place("stack", [&] {
     const Type type = common_type(parts);
     Exprs slices;

@@ -16,7 +16,10 @@ Expr isnan(const Expr& x) { return apply<op::IsNan>(x); }
 Expr logical_and(const Expr& x, const Expr& y) { return apply<op::LogicalAnd>(x, y); }
 Expr logical_or(const Expr& x, const Expr& y) { return apply<op::LogicalOr>(x, y); }
 Expr logical_not(const Expr& x) { return apply<op::LogicalNot>(x); }
-Expr where(const Expr& condition, const Expr& x, const Expr& y) { return apply<op::Where>(condition, x, y); }
+Expr where(const Expr& condition, const Expr& x, const Expr& y, Caller caller) {
+  const CallerScope scope(caller);
+  return apply<op::Where>(condition, x, y);
+}
 
 Expr greater_than(const Expr& x, const Expr& y) { return less_than(y, x); }
 Expr greater_equal(const Expr& x, const Expr& y) { return less_equal(y, x); }

@@ -168,7 +168,10 @@ Expr arange_from_attrs(const Exprs& /*args*/, const Attrs& attrs) {
 
 }  // namespace
 
-Expr reshape(const Expr& x, const Shape& shape) { return build<Reshape>({x}, {{"shape", shape}}); }
+Expr reshape(const Expr& x, const Shape& shape, Caller caller) {
+  const CallerScope scope(caller);
+  return build<Reshape>({x}, {{"shape", shape}});
+}
 Expr reshape_like(const Expr& x, const Expr& like) { return build<ReshapeLike>({x, like}); }
 Expr squeeze(const Expr& x, const Axes& axis) { return build<Squeeze>({x}, axis.added_to()); }
 Expr unsqueeze(const Expr& x, const Axes& axis) { return build<Unsqueeze>({x}, axis.added_to()); }

@@ -1,13 +1,13 @@
 #pragma once
 // Changing a tensor's shape, and turning shapes into values. `like` lends only its shape.
 
-#include "variate/core/expr.h"
+#include "variate/core/caller.h"
 #include "variate/ops/axes.h"
 
 namespace variate {
 
 /// One dimension may be -1, to take what is left. As in Paddle, 0 keeps the dimension that x has there.
-Expr reshape(const Expr& x, const Shape& shape);
+Expr reshape(const Expr& x, const Shape& shape, Caller caller = Caller::here());
 Expr reshape_like(const Expr& x, const Expr& like);
 /// Drops axes of size 1; by default, all that are declared so.
 Expr squeeze(const Expr& x, const Axes& axis = {});

@@ -231,7 +231,9 @@ Expr cholesky(const Expr& x, bool upper, Caller caller) {
 
 Expr cholesky_or_nan(const Expr& x) { return build<CholeskyFactor>({x}, {{"or_nan", true}}); }
 
-Expr triangular_solve(const Expr& x, const Expr& y, bool upper, bool transpose, bool unitriangular) {
+Expr triangular_solve(const Expr& x, const Expr& y, bool upper, bool transpose, bool unitriangular,
+                      Caller caller) {
+  const CallerScope scope(caller);
   return solve(x, y, {upper, transpose, unitriangular, false});
 }
 

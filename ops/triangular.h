@@ -14,7 +14,7 @@ Expr cholesky_or_nan(const Expr& x);
 /// The z with x z = y, or xᵀ z = y with `transpose`. Only the upper or the lower triangle of x is read, and
 /// with `unitriangular` its diagonal counts as 1. A 0 on the diagonal gives what a division by 0 does.
 Expr triangular_solve(const Expr& x, const Expr& y, bool upper = true, bool transpose = false,
-                      bool unitriangular = false);
+                      bool unitriangular = false, Caller caller = Caller::here());
 
 /// x with zeros above, or below, the main diagonal moved up by `diagonal`.
 Expr tril(const Expr& x, std::int64_t diagonal = 0);

@@ -1,11 +1,13 @@
 #include "python/binding/eager.h"
 
-#include "python/binding/replay.h"
+#include <nanobind/nanobind.h>
+
 #include "variate/core/gradient_paths.h"
 #include "variate/core/graph.h"
 #include "variate/core/op.h"
 #include "variate/core/primitives.h"
 #include "variate/core/program.h"
+#include "variate/executor/replay.h"
 
 namespace variate::python {
 namespace {
@@ -33,6 +35,11 @@ const Expr* stored_value(const Expr& x) {
   const Expr* at = &x;
   while (is_recorded(*at) || is_note(*at) || &(*at)->op == stop) at = &(*at)->args[0];
   return (*at)->op.kind == Kind::constant ? at : nullptr;
+}
+
+std::vector<Tensor> values_of(const Exprs& roots) {
+  const nanobind::gil_scoped_release unlocked;
+  return replay(roots, stored_value);
 }
 
 /// Whether holding x keeps earlier results alive, so that a loop would grow.
@@ -94,7 +101,7 @@ Exprs computed(const Exprs& values) {
     add_sources(wanted, i, values.size() * (1 + max_notes), has_history[is_result ? i : wanted[i].image]);
   }
 
-  std::vector<Tensor> tensors = unknown.empty() ? std::vector<Tensor>() : replay(unknown, stored_value);
+  std::vector<Tensor> tensors = unknown.empty() ? std::vector<Tensor>() : values_of(unknown);
   auto tensor = tensors.begin();
   Exprs results;
   for (std::size_t i = 0; i < wanted.size(); ++i) {
@@ -112,7 +119,7 @@ Exprs computed(const Exprs& values) {
 
 Tensor value_of(const Expr& x) {
   const Expr* stored = stored_value(x);
-  if (stored == nullptr) return replay({x}, stored_value)[0];
+  if (stored == nullptr) return values_of({x})[0];
   return *constant_value(*stored);
 }
 

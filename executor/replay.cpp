@@ -1,19 +1,19 @@
-#include "python/binding/replay.h"
-
-#include <nanobind/nanobind.h>
+#include "variate/executor/replay.h"
 
 #include <cmath>
+#include <mutex>
 
 #include "variate/core/fail.h"
+#include "variate/core/flat_map.h"
 #include "variate/core/graph.h"
 #include "variate/core/primitives.h"
 #include "variate/core/subgraph.h"
 #include "variate/executor/executor.h"
 
-namespace variate::python {
+namespace variate {
 namespace {
 
-/// Bytes that two graphs share only if they are the same function.
+/// Bytes that two graphs share only if they are the same function, with the same places in its errors.
 class Key {
  public:
   const std::string& bytes() const { return bytes_; }
@@ -23,7 +23,7 @@ class Key {
     number(value);
   }
   void add_node(const Expr& node, const Attrs& attrs) {
-    add_all(false, &node->op, node->args, std::distance(attrs.begin(), attrs.end()));
+    add_all(false, &node->op, origin_of(*node.node()), node->args, std::distance(attrs.begin(), attrs.end()));
     for (const Attrs::Entry& attr : attrs) {
       add_all(attr.first, attr.second.index());
       std::visit([&](const auto& value) { add(value); }, attr.second);
@@ -46,7 +46,7 @@ class Key {
   template <class T>
   requires std::is_scalar_v<T>
   void add(T value) { append(&value, sizeof(T)); }  // NOLINT(bugprone-sizeof-expression)
-  void add(const std::string& text) {
+  void add(std::string_view text) {
     add(text.size());
     bytes_ += text;
   }
@@ -67,7 +67,7 @@ class Key {
   }
 
   std::string bytes_;
-  NodeMap<std::uint32_t> positions_;
+  FlatNodeMap<std::uint32_t> positions_;
 };
 
 /// The few literals that identities look for, as in pow(x, 2), stay in the plan.
@@ -119,10 +119,9 @@ class Replayer {
     }
     key.add(roots);
 
-    // Never destroyed: a thread may still be running when Python ends.
+    // Never destroyed: a thread may still be running when the process ends.
     static auto& executor = *new Executor(CPUPlace{}, 0);
     const std::shared_ptr<const CachedProgram> cached = program_for(key, order, roots);
-    const nanobind::gil_scoped_release unlocked;
     return executor.run(cached->program, feeds, cached->fetches, generator);
   }
 
@@ -147,7 +146,9 @@ class Replayer {
 
   std::shared_ptr<const CachedProgram> program_for(const Key& key, const Exprs& order, const Exprs& roots) {
     constexpr std::size_t max_count = 512;
-    static std::unordered_map<std::string, std::shared_ptr<const CachedProgram>> programs;
+    static auto& programs = *new std::unordered_map<std::string, std::shared_ptr<const CachedProgram>>;
+    static std::mutex mutex;
+    const std::lock_guard lock(mutex);
     if (const auto found = programs.find(key.bytes()); found != programs.end()) return found->second;
 
     Program program;
@@ -157,7 +158,7 @@ class Replayer {
       const Expr input = program.add_input(std::to_string(inputs.size()), node.shape(), node.dtype());
       inputs[node.node()] = input;
     }
-    const auto rule = [](const Expr& node, Exprs args) {
+    const auto rule = [](const Expr& node, Exprs&& args) {
       return is_fixed_draw(node) ? node->op.apply(std::move(args), unseeded(node))
                                  : with_args(node, std::move(args));
     };
@@ -178,4 +179,4 @@ bool is_set_by_a_run(const Expr& x) {
 
 std::vector<Tensor> replay(const Exprs& roots, StoredValue stored) { return Replayer(stored).run(roots); }
 
-}  // namespace variate::python
+}  // namespace variate

@@ -4,7 +4,7 @@
 
 #include "variate/core/expr.h"
 
-namespace variate::python {
+namespace variate {
 
 /// The constant that holds the value of x, if x needs no computing. Null otherwise.
 using StoredValue = const Expr* (*)(const Expr& x);
@@ -12,7 +12,7 @@ using StoredValue = const Expr* (*)(const Expr& x);
 /// Whether this node is an input, or a draw that is fresh on each run.
 bool is_set_by_a_run(const Expr& x);
 
-/// The values of `roots`. The caller holds the GIL, which guards the plans and is released as they run.
+/// The values of `roots`, none of which may depend on a node that a run sets. Any thread may call it.
 std::vector<Tensor> replay(const Exprs& roots, StoredValue stored);
 
-}  // namespace variate::python
+}  // namespace variate
