@@ -15,8 +15,7 @@
 namespace variate {
 namespace {
 
-using Matrix = Eigen::MatrixXd;
-using Vector = Eigen::VectorXd;
+using namespace dense;
 using Part = FlatModel::Part;
 
 /// The Hessian is dense: its memory grows with the square of this, and the time to factor it with the cube.
@@ -43,8 +42,8 @@ class Columns {
   Matrix operator()(const Vector& point) {
     point_ = point;
     Matrix columns(results_.rows(), weights_.rows());
-    for (Eigen::Index first = 0; first < columns.cols(); first += results_.cols()) {
-      const Eigen::Index count = std::min(results_.cols(), columns.cols() - first);
+    for (Index first = 0; first < columns.cols(); first += results_.cols()) {
+      const Index count = std::min(results_.cols(), columns.cols() - first);
       weights_.setZero().middleRows(first, count).setIdentity();
       if (function_.try_run(generator_) != Status::ok) results_.setConstant(not_a_number);
       columns.middleCols(first, count) = results_.leftCols(count);
@@ -55,7 +54,7 @@ class Columns {
  private:
   Function compile(FlatModel& model, const Exprs& values) {
     Exprs inputs, slopes;
-    for (Eigen::Index column = 0; column < weights_.cols(); ++column) {
+    for (Index column = 0; column < weights_.cols(); ++column) {
       const Exprs weights = model.add_inputs(values);
       inputs = joined(inputs, weights);
       slopes = joined(slopes, gradients(values, model.each(&Part::free), weights));
@@ -93,9 +92,9 @@ std::optional<Vector> best_neighbour(const FlatModel& model, const SmoothFunctio
   std::optional<Vector> best;
   double highest = -infinity;
   Vector gradient(point.size());
-  Eigen::Index first = 0;
+  Index first = 0;
   for (const Part& part : model.parts()) {
-    const Eigen::Index count = part.free.shape().size();
+    const Index count = part.free.shape().size();
     for (const double shift : {-32, -16, -8, -4, 4, 8, 16, 32}) {
       Vector moved = point;
       moved.segment(first, count).array() += shift;
@@ -130,7 +129,7 @@ Vector good_start(FlatModel& model, const SmoothFunction& function, const Slope&
 std::string message_for(const Maximum& found, const std::vector<std::string>& names) {
   constexpr std::size_t most_names = 10;
   std::vector<std::string> involved;
-  for (const Eigen::Index i : found.involved) involved.push_back(names[i]);
+  for (const Index i : found.involved) involved.push_back(names[i]);
   if (involved.size() > most_names) {
     involved[most_names - 1] = fmt::format("{} more", involved.size() - most_names + 1);
     involved.resize(most_names);
@@ -168,14 +167,13 @@ double interval_end(double estimate, double reach, std::pair<double, double> ran
 /// The covariance of the parameters' elements, by the delta method.
 Matrix covariance_of(FlatModel& model, const Maximum& found) {
   const Matrix slopes = Columns(model, model.each(&Part::value))(found.x);
-  Matrix covariance = Matrix::Constant(slopes.cols(), slopes.cols(), not_a_number);
-  if (found.spread.size() == 0) return covariance;
-  Matrix spread = slopes.transpose() * found.spread;
-  for (Eigen::Index i = 0; i < spread.rows(); ++i) {
-    const auto moves_it = [&](Eigen::Index coordinate) { return slopes(coordinate, i) != 0; };
+  if (found.spread.size() == 0) return Matrix::Constant(slopes.cols(), slopes.cols(), not_a_number);
+  Matrix spread = product(slopes.transpose(), found.spread);
+  for (Index i = 0; i < spread.rows(); ++i) {
+    const auto moves_it = [&](Index coordinate) { return slopes(coordinate, i) != 0; };
     if (std::ranges::any_of(found.involved, moves_it)) spread.row(i).setConstant(not_a_number);
   }
-  return covariance = spread * spread.transpose();
+  return product(spread, spread.transpose());
 }
 
 std::vector<Estimate> estimates_of(FlatModel& model, const Vector& point, const Vector& errors,

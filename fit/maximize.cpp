@@ -3,16 +3,13 @@
 #include <LBFGS.h>
 
 #include <cmath>
+#include <numeric>
 #include <optional>
 
 #include "variate/fit/curvature.h"
 
-namespace variate {
+namespace variate::dense {
 namespace {
-
-using Eigen::Index;
-using Matrix = Eigen::MatrixXd;
-using Vector = Eigen::VectorXd;
 
 /// A gain below this share of the function's size is too near its rounding to steer a line search.
 constexpr double least_gain = 1e-10;
@@ -31,8 +28,9 @@ struct Point {
 /// Those of the coordinates that have a share of the largest weight.
 std::vector<Index> leading(const Vector& weights, double share) {
   std::vector<Index> indices;
+  const double least = share * weights.maxCoeff();
   for (Index i = 0; i < weights.size(); ++i) {
-    if (!(weights[i] < share * weights.maxCoeff())) indices.push_back(i);
+    if (!(weights[i] < least)) indices.push_back(i);
   }
   return indices;
 }
@@ -53,7 +51,7 @@ class Search {
     for (int round = 0, newton_steps = 0; round < most_rounds; ++round) {
       const Matrix exact = -function_.hessian(here_.x);
       const Curvature damped = damp(exact);
-      const double decrement = (damped.curved.transpose() * here_.gradient).norm();
+      const double decrement = transpose_times(damped.curved, here_.gradient).norm();
       if (climb(damped) || leave_saddle(damped)) {
         before.reset();
         continue;
@@ -61,7 +59,7 @@ class Search {
       if (!exact.allFinite()) return stuck(damped);
 
       const Matrix change =
-          before ? Matrix(damped.curved.transpose() * (exact - *before) * damped.curved) : Matrix();
+          before ? product(damped.curved.transpose(), product(exact - *before, damped.curved)) : Matrix();
       const bool is_steady = before && change.norm() < most_change;
       if (is_steady && (decrement < most_decrement * std::sqrt(unit_) || decrement > last_decrement / 2)) {
         newton_step(damped);
@@ -70,7 +68,7 @@ class Search {
         continue;
       }
       if (++newton_steps > most_newton_steps && before)
-        return ended(Verdict::levels_off, share_of(damped.curved * change, damped));
+        return ended(Verdict::levels_off, share_of(product(damped.curved, change), damped));
       if (!newton_step(damped)) return stuck(damped);
       before = exact;
       last_decrement = decrement;
@@ -82,7 +80,9 @@ class Search {
   /// ends higher than `rival`.
   std::optional<Maximum> run_to_beat(double rival) {
     if (std::isinf(here_.value)) return {};
-    climb(Curvature(here_.gradient.stableNorm() * Matrix::Identity(here_.x.size(), here_.x.size())));
+    const auto hypot = [](double a, double b) { return std::hypot(a, b); };
+    const double slope = std::accumulate(here_.gradient.begin(), here_.gradient.end(), 0.0, hypot);
+    climb(Curvature(slope * Matrix::Identity(here_.x.size(), here_.x.size())));
     Maximum found = run();
     return found.value - rival > least_gain * size_at(here_) ? std::optional(std::move(found)) : std::nullopt;
   }
@@ -105,9 +105,11 @@ class Search {
   Curvature damp(const Matrix& exact) const {
     const Index dim = exact.rows();
     Matrix matrix = exact.allFinite() ? exact : Matrix::Zero(dim, dim);
-    const Eigen::ArrayXd least = (here_.gradient / std::sqrt(size_at(here_))).array().square().min(1e300);
-    const Eigen::ArrayXd diagonal = matrix.diagonal();
-    matrix.diagonal() = (diagonal.abs() < least).select(least, diagonal);
+    for (Index i = 0; i < dim; ++i) {
+      const double slope = here_.gradient[i] / std::sqrt(size_at(here_)),
+                   least = std::min(slope * slope, 1e300);
+      if (std::abs(matrix(i, i)) < least) matrix(i, i) = least;
+    }
     return Curvature(matrix);
   }
 
@@ -115,17 +117,18 @@ class Search {
   bool climb(const Curvature& curvature) {
     const Index dim = here_.x.size();
     Matrix basis(dim, dim);
-    basis << curvature.curved, curvature.flat;
-    const double slope = (basis.transpose() * here_.gradient).norm();
+    std::copy_n(curvature.flat.data(), curvature.flat.size(),
+                std::copy_n(curvature.curved.data(), curvature.curved.size(), basis.data()));
+    const double slope = transpose_times(basis, here_.gradient).norm();
     if (slope * slope / 2 <= least_gain * size_at(here_)) return false;
     // L-BFGS starts with a step of length 1, which this makes Newton's.
     basis *= slope;
 
     const Point start = here_;
     auto descent = [&](const Vector& z, Vector& gradient) {
-      const Point point = z.isZero(0) ? start : at(start.x + basis * z);
+      const Point point = z.isZero(0) ? start : at(start.x + times(basis, z));
       if (point.value > here_.value) here_ = point;
-      gradient = basis.transpose() * point.gradient / -size_at(start);
+      gradient = transpose_times(basis, point.gradient) / -size_at(start);
       return -point.value / size_at(start);
     };
     LBFGSpp::LBFGSParam<double> settings;
@@ -164,7 +167,8 @@ class Search {
 
   /// False if the step loses more than rounding can explain.
   bool newton_step(const Curvature& curvature) {
-    const Point point = at(here_.x + curvature.curved * (curvature.curved.transpose() * here_.gradient));
+    const Point point =
+        at(here_.x + times(curvature.curved, transpose_times(curvature.curved, here_.gradient)));
     if (is_gain(here_, point) || std::isinf(point.value)) return false;
     here_ = point;
     return true;
@@ -182,8 +186,10 @@ class Search {
     // A gradient may round to 0 on the way to an asymptote, where standard errors are huge. A maximum falls
     // away within one.
     for (Index i = 0; i < here_.x.size(); ++i) {
-      if (curvature.curved.row(i).norm() < std::abs(here_.x[i])) continue;
-      const Vector step = curvature.curved * curvature.curved.row(i).normalized().transpose();
+      const Vector row = curvature.curved.row(i);
+      const double standard_error = row.norm();
+      if (standard_error < std::abs(here_.x[i])) continue;
+      const Vector step = times(curvature.curved, row / standard_error);
       for (const double sign : {1, -1}) {
         const Point point = last_good(sign * step);
         if (is_gain(point, here_)) {
@@ -237,4 +243,4 @@ Maximum maximize(const SmoothFunction& function, const Vector& start) {
   return found;
 }
 
-}  // namespace variate
+}  // namespace variate::dense

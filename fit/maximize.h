@@ -1,16 +1,17 @@
 #pragma once
 // Finding the maximum of a smooth function, and telling whether it is one.
 
-#include <Eigen/Core>
 #include <functional>
 #include <vector>
 
-namespace variate {
+#include "variate/fit/dense.h"
+
+namespace variate::dense {
 
 struct SmoothFunction {
   /// The value, which is -inf at a bad point. It writes the gradient.
-  std::function<double(const Eigen::VectorXd& x, Eigen::VectorXd& gradient)> value;
-  std::function<Eigen::MatrixXd(const Eigen::VectorXd& x)> hessian;
+  std::function<double(const Vector& x, Vector& gradient)> value;
+  std::function<Matrix(const Vector& x)> hessian;
 };
 
 enum class Verdict {
@@ -25,16 +26,16 @@ enum class Verdict {
 
 struct Maximum {
   Verdict verdict;
-  Eigen::VectorXd x;
+  Vector x;
   double value;
   /// The coordinates that the verdict is about.
-  std::vector<Eigen::Index> involved{};
+  std::vector<Index> involved{};
   /// For a `maximum`, B with B Bᵀ the inverse of minus the Hessian. If `singular`, the same holds for the
   /// coordinates that are not involved.
-  Eigen::MatrixXd spread{};
+  Matrix spread{};
 };
 
 /// The function must be finite at `start`.
-Maximum maximize(const SmoothFunction& function, const Eigen::VectorXd& start);
+Maximum maximize(const SmoothFunction& function, const Vector& start);
 
-}  // namespace variate
+}  // namespace variate::dense
