@@ -7,8 +7,8 @@
 #include "variate/core/autodiff.h"
 #include "variate/core/fail.h"
 #include "variate/fit/bad_row.h"
+#include "variate/fit/corners.h"
 #include "variate/fit/flat_model.h"
-#include "variate/fit/maximize.h"
 #include "variate/fit/row_sample.h"
 #include "variate/ops/normal.h"
 
@@ -141,8 +141,9 @@ std::string message_for(const Maximum& found, const std::vector<std::string>& na
       return "the Hessian tends to a singular one: the objective levels off in " + list +
              ", as when an estimate runs to infinity or to the edge of its constraint";
     case Verdict::still_rises:
-      return "the objective still rises in " + list + ": it has no maximum, or has one at a kink or an edge";
-    default: return "";
+      return "the objective still rises in " + list +
+             ": it has no maximum, or has one at a kink or an edge that several parameters share";
+    default: return list.empty() ? "" : "the maximum is at a kink or an edge in " + list;
   }
 }
 
@@ -215,10 +216,11 @@ Fit fit(const Program& program, const Expr& objective, const Feeds& feeds, const
   const auto value = [&](const Vector& x, Vector& gradient) {
     return slope({x.data(), dim}, {gradient.data(), dim});
   };
-  const SmoothFunction function{value, std::ref(second_slopes)};
+  const SmoothFunction function{value, std::ref(second_slopes), [&] { return slope.was_impossible(); }};
   const std::vector<double> given = model.unconstrain();
   const std::vector<double> rough = rough_point(model, program, objective, feeds, options);
-  const Maximum found = maximize(function, good_start(model, function, slope, given, rough));
+  Maximum found = maximize(function, good_start(model, function, slope, given, rough));
+  if (found.verdict != Verdict::maximum) found = with_corners_held(function, found);
 
   const Matrix covariance = covariance_of(model, found);
   return {.converged = found.verdict == Verdict::maximum,
@@ -254,8 +256,8 @@ std::string to_string(const Fit& fit) {
   for (const auto& line : lines) width = std::max(width, line.first.size());
   std::string text;
   for (const auto& [name, numbers] : lines) text += fmt::format("{:{}}{}\n", name, width, numbers);
-  return text + fmt::format("\nlog-likelihood {:.10g}, {}\n", fit.objective,
-                            fit.converged ? "converged" : "not converged");
+  text += fmt::format("\nlog-likelihood {:.10g}, {}converged", fit.objective, fit.converged ? "" : "not ");
+  return text + (fit.converged && !fit.message.empty() ? "; " + fit.message : "") + "\n";
 }
 
 }  // namespace variate

@@ -20,6 +20,13 @@ const Feed* find_feed(const Feeds& feeds, const std::string& parameter) {
 
 bool is_finite(double number) { return std::isfinite(number); }
 
+/// Views of one stretch of `numbers` after another, in the shapes of `like`.
+std::vector<Tensor> stretches_of(double* numbers, const Exprs& like) {
+  std::vector<Tensor> tensors;
+  for (const Expr& value : like) numbers += tensors.emplace_back(Tensor::view(numbers, value.shape())).size();
+  return tensors;
+}
+
 /// The numbers that a part's transform maps to `value`.
 std::vector<double> free_numbers(const FlatModel::Part& part, const Tensor& value) {
   const Tensor wide = value_for(part.parameter, value).to(DType::float64);
@@ -121,15 +128,9 @@ Exprs FlatModel::add_inputs(const Exprs& like) {
   return inputs;
 }
 
-std::vector<Tensor> FlatModel::views(double* numbers, const Exprs& like) {
-  std::vector<Tensor> tensors;
-  for (const Expr& value : like) numbers += tensors.emplace_back(Tensor::view(numbers, value.shape())).size();
-  return tensors;
-}
-
 Feeds FlatModel::feeds_from(double* numbers, const Exprs& inputs) {
   Feeds feeds;
-  for (const Tensor& view : views(numbers, inputs))
+  for (const Tensor& view : stretches_of(numbers, inputs))
     feeds.emplace_back(inputs[feeds.size()]->attrs.text("name"), view);
   return feeds;
 }
@@ -138,7 +139,7 @@ Function FlatModel::compile(const Exprs& fetches, double* point, double* results
   Feeds feeds = data_;
   for (const Feeds& others : {feeds_from(point, each(&Part::free)), more})
     feeds.insert(feeds.end(), others.begin(), others.end());
-  return executor_.compile(program_, feeds, fetches, views(results, fetches));
+  return executor_.compile(program_, feeds, fetches, stretches_of(results, fetches));
 }
 
 Slope::Slope(FlatModel& model, const Expr& target)
@@ -160,6 +161,8 @@ double Slope::operator()(std::span<const double> point, std::span<double> gradie
   std::copy(results_.begin() + 1, results_.end(), gradient.begin());
   return results_[0];
 }
+
+bool Slope::was_impossible() const { return results_[0] == -infinity && function_.error().empty(); }
 
 std::string Slope::error() const {
   std::string failed_check = function_.error();

@@ -45,9 +45,7 @@ class FlatModel {
 
   /// New inputs in the shapes of `like`, for `feeds_from`.
   Exprs add_inputs(const Exprs& like);
-  /// Views of one stretch of `numbers` after another, in the shapes of `like`.
-  static std::vector<Tensor> views(double* numbers, const Exprs& like);
-  /// The same, to feed these inputs.
+  /// Feeds these inputs with one stretch of `numbers` after another.
   static Feeds feeds_from(double* numbers, const Exprs& inputs);
 
   /// Binds `fetches` to the data, to `more` feeds, and to the caller's memory for the point and the results.
@@ -81,6 +79,8 @@ class Slope {
   double operator()(std::span<const double> point, std::span<double> gradient) noexcept;
   /// Of the last call.
   Status status() const { return status_; }
+  /// Whether the target itself was -inf.
+  bool was_impossible() const;
   std::string error() const;
 
  private:

@@ -12,6 +12,9 @@ struct SmoothFunction {
   /// The value, which is -inf at a bad point. It writes the gradient.
   std::function<double(const Vector& x, Vector& gradient)> value;
   std::function<Matrix(const Vector& x)> hessian;
+  /// Whether the last point was bad because the function is -inf there, and not because it could not be
+  /// computed.
+  std::function<bool()> is_impossible;
 };
 
 enum class Verdict {

@@ -199,13 +199,52 @@ TEST_CASE_FIXTURE(Model, "an objective with no maximum never converges") {
   check_holds(failure(square(a) + rest), " a");
   check_holds(failure(-exp(-a) + rest), "levels off in a,");
   check_holds(failure(-square(square(a - 1)) + rest), " a");
-  check_holds(failure(-abs(a) - square(a - 0.1) + rest), "still rises in a:");
   check_holds(failure(sum(Bernoulli({"logits", a * x}).log_prob(y)) + rest), " a");
   check_holds(failure(sum(y * a * x - softplus(a * x)) + rest), " a");
   check_holds(failure(Poisson(b).log_prob(0) - square(a)), "levels off in b,");
   check_holds(failure(Normal(a, b).log_prob(3)), " b");
   check_holds(failure(StudentT(b, a, 10).log_prob(sample)), " b");
-  check_holds(failure(sum(Uniform(0, 20 * b).log_prob(sample)) - square(a)), "still rises in ");
+  check_holds(failure(Uniform(0, b).log_prob(0) - square(a)), " b");
+  check_holds(failure(sum(Gamma(0.5, b).log_prob(sample - a))), " a");
+}
+
+TEST_CASE_FIXTURE(Model, "a Laplace's location is the median, which is a kink") {
+  const Laplace law(parameter("loc", 0), parameter("scale", 1, "positive"));
+  const Fit found = fit(program, law.log_prob(Numbers{2, 3, 7, 11, 30}));
+  CHECK(found.converged);
+  CHECK(found.message == "the maximum is at a kink or an edge in loc");
+  CHECK(holds(found["loc"].value, {}, {7}));
+  CHECK(std::isnan(number(found["loc"].standard_error)));
+  CHECK(holds(found["scale"].value, {}, {7.2}, 1e-9));
+  CHECK(holds(found["scale"].standard_error, {}, {7.2 / std::sqrt(5)}, 1e-6));
+}
+
+TEST_CASE_FIXTURE(Model, "the ends of a Uniform are those of its sample") {
+  const Fit found = fit(program, Uniform(parameter("low", -3), parameter("high", 20)).log_prob(sample));
+  CHECK(found.converged);
+  CHECK(holds(found["low"].value, {}, {2}));
+  CHECK(holds(found["high"].value, {}, {9}));
+}
+
+TEST_CASE_FIXTURE(Model, "a Pareto's scale is the least of its sample") {
+  const Pareto law(parameter("scale", 1, "positive"), parameter("alpha", 1, "positive"));
+  const Fit found = fit(program, law.log_prob(sample));
+  CHECK(found.converged);
+  CHECK(holds(found["scale"].value, {}, {2}));
+  CHECK(holds(found["alpha"].value, {}, {8 / std::log(2 * 2 * 2 * 2.5 * 2.5 * 3.5 * 4.5)}, 1e-9));
+}
+
+TEST_CASE_FIXTURE(Model, "a lasso shrinks its small weights to exactly 0") {
+  const Expr weights = parameter("weights", 1, "real", {5});
+  const Fit found = fit(program, -square(weights - Numbers{3, 0.5, -0.2, -2, 0.9}) / 2 - abs(weights));
+  CHECK(found.converged);
+  CHECK(holds(found["weights"].value, {5}, {2, 0, 0, -1, 0}, 1e-9));
+}
+
+TEST_CASE_FIXTURE(Model, "a ridge that falls along each coordinate is not taken for a maximum") {
+  const Expr a = parameter("a", 0), b = parameter("b", 0);
+  check_holds(failure(a - 100 * abs(a - b)), " a");
+  check_holds(failure(where(a + b < 1, 2 * a + b, -inf)), " a");
 }
 
 TEST_CASE_FIXTURE(Model, "a fit refuses what it cannot start from") {
