@@ -5,12 +5,18 @@
 #include <cmath>
 
 #include "variate/core/graph.h"
-#include "variate/core/op.h"
+#include "variate/ops/kinds.h"
 
 namespace variate {
 namespace {
 
 bool is_column(const Expr& node) { return node->op.kind == Kind::input && node.shape() == Shape{dynamic}; }
+
+bool is_total(const Expr& node) {
+  return node->op.kind == Kind::accumulate &&
+         static_cast<const StridedOp&>(node->op).combine == Combine::sum && node.rank() == 0 &&
+         node->args[0].rank() > 0;
+}
 
 /// "name = value" for each column of this length that the terms come from.
 std::vector<std::string> cells_of(FlatModel& model, std::span<const double> point, const Expr& terms,
@@ -28,7 +34,7 @@ std::vector<std::string> cells_of(FlatModel& model, std::span<const double> poin
 
 std::string bad_row_at(FlatModel& model, std::span<const double> point) {
   for (const Expr& node : topological_order({model.objective()})) {
-    if (node->op.name() != "sum" || node.rank() > 0 || node->args[0].rank() == 0) continue;
+    if (!is_total(node)) continue;
     const Tensor terms = model.evaluate(node->args[0], point).to(DType::float64);
     const auto values = terms.values<double>();
     const auto bad = std::ranges::find_if(values, [](double term) { return !std::isfinite(term); });

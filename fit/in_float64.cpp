@@ -1,13 +1,18 @@
 #include "variate/fit/in_float64.h"
 
 #include "variate/core/subgraph.h"
-#include "variate/ops/cast_ops.h"
+#include "variate/ops/kinds.h"
 #include "variate/ops/promotion.h"
 
 namespace variate {
 namespace {
 
 Expr wider_node(const Expr& node, Exprs args);
+
+bool is_cast_to_float32(const Expr& node) {
+  return node.dtype() == DType::float32 && node->op.kind == Kind::elementwise &&
+         static_cast<const ElementwiseOp&>(node->op).typing == op::Typing::conversion;
+}
 
 Attr wider_attr(const Attr& attr) {
   if (const auto* dtype = std::get_if<DType>(&attr); dtype != nullptr && is_float(*dtype))
@@ -23,7 +28,7 @@ Attr wider_attr(const Attr& attr) {
 }
 
 Expr wider_node(const Expr& node, Exprs args) {
-  if (node->op.name() == op::Cast<float>::name) return cast(args[0], DType::float64);
+  if (is_cast_to_float32(node)) return cast(args[0], DType::float64);
   Attrs attrs;
   for (const auto& [name, attr] : node->attrs) attrs.set(name, wider_attr(attr));
   return attrs == node->attrs ? with_args(node, std::move(args)) : node->op.apply(std::move(args), attrs);

@@ -4,9 +4,9 @@
 #include <mutex>
 
 #include "variate/core/fail.h"
-#include "variate/core/op.h"
 #include "variate/distributions/constraint.h"
 #include "variate/ops/checks.h"
+#include "variate/ops/patterns.h"
 
 namespace variate {
 namespace {
@@ -78,7 +78,7 @@ Expr checked_in(const std::string& constraint, const Expr& value, const std::str
 
 const Tensor* initial_numbers(const Parameter& parameter) {
   const Expr& initial = parameter.initial;
-  return constant_value(initial->op.name() == "broadcast_to" ? initial->args[0] : initial);
+  return constant_value(is_broadcast_to(initial) ? initial->args[0] : initial);
 }
 
 }  // namespace variate

@@ -9,6 +9,7 @@
 #include "variate/ops/builtins.h"
 #include "variate/ops/logic.h"
 #include "variate/ops/loops.h"
+#include "variate/ops/patterns.h"
 #include "variate/ops/promotion.h"
 #include "variate/ops/shapes.h"
 
@@ -105,7 +106,7 @@ Exprs tables_in(const Subgraph& body, std::size_t carried) {
       changing.insert(value.node());
   }
   const auto is_only_moved = [](const Expr& x) {
-    return x->args.empty() || x->op.kind == Kind::reshape || x->op.name() == "after";
+    return x->args.empty() || x->op.kind == Kind::reshape || is_after(x);
   };
   Exprs tables;
   for (const Expr& result : body.results) computed.insert(result.node());
@@ -114,7 +115,7 @@ Exprs tables_in(const Subgraph& body, std::size_t carried) {
     if (!computed.contains(&node) || !changing.contains(&node)) continue;
     for (std::size_t arg = 0; arg < node.op.operand_count(node); ++arg)
       computed.insert(node.args[arg].node());
-    if (node.op.name() != "take_along_axis" || changing.contains(node.args[0].node())) continue;
+    if (!is_gather(order[i]) || changing.contains(node.args[0].node())) continue;
     const Expr& source = node.args[0];
     const bool is_long = !source.shape().is_static() || source.shape().size() > few_elements;
     if (is_long && !std::ranges::all_of(topological_order({source}), is_only_moved)) tables.push_back(source);

@@ -7,6 +7,7 @@
 #include "variate/core/program.h"
 #include "variate/ops/broadcasting.h"
 #include "variate/ops/builtins.h"
+#include "variate/ops/patterns.h"
 #include "variate/ops/shapes.h"
 
 namespace variate {
@@ -22,9 +23,9 @@ std::int64_t as_size(const Tensor& number) {
 
 /// Something of shape [count].
 Expr as_axis(Expr count) {
-  while (count->op.name() == "after") count = Expr(count->args[0]);
+  while (is_after(count)) count = Expr(count->args[0]);
   if (const Tensor* number = constant_value(count)) return broadcast_to(false, {as_size(*number)});
-  if (count->op.name() == "size") {
+  if (is_size(count)) {
     const Shape axes = Axes::of(count->attrs).resolve(count->args[0].rank());
     if (axes.rank() == 1) return iota(count->args[0], static_cast<int>(axes[0]));
   }

@@ -5,6 +5,7 @@
 #include "variate/ops/arithmetic_ops.h"
 #include "variate/ops/define_elementwise.h"
 #include "variate/ops/logic.h"
+#include "variate/ops/patterns.h"
 #include "variate/ops/shapes.h"
 
 namespace variate {
@@ -16,7 +17,7 @@ Exprs scatters_in(const Expr& value) {
   for (Exprs terms{value}; !terms.empty();) {
     const Expr term = std::move(terms.back());
     terms.pop_back();
-    if (term->op.name() == "add_along_axis") {
+    if (is_scatter(term)) {
       scatters.push_back(term);
     } else if (term->op.kind == Kind::reshape || is<op::Add>(term)) {
       std::copy_n(term->args.begin(), term->op.operand_count(*term.node()), std::back_inserter(terms));

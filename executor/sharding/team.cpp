@@ -9,6 +9,7 @@
 #include "variate/executor/sharding/local_graph.h"
 #include "variate/executor/sharding/phased_machine.h"
 #include "variate/ops/fed_sizes.h"
+#include "variate/ops/patterns.h"
 
 namespace variate::sharding {
 namespace {
@@ -16,8 +17,7 @@ namespace {
 const std::string& name_of(const Expr& input) { return input->attrs.text("name"); }
 
 bool is_data_size(const Expr& value) {
-  return value->op.name() == "size" && value->args[0]->op.kind == Kind::input &&
-         is_size_input(value->args[0]);
+  return is_size(value) && value->args[0]->op.kind == Kind::input && is_size_input(value->args[0]);
 }
 
 /// The best that all ranks have. Each computes for itself what is not sharded, and one that rounded otherwise
