@@ -1,9 +1,12 @@
 #include "variate/ops/loops.h"
 
 #include "variate/core/fail.h"
+#include "variate/core/graph.h"
 #include "variate/core/primitives.h"
 #include "variate/core/sweep.h"
 #include "variate/ops/builtins.h"
+#include "variate/ops/checks.h"
+#include "variate/ops/logic.h"
 
 namespace variate {
 namespace {
@@ -64,8 +67,16 @@ Attr as_attr(Subgraph subgraph) { return std::make_shared<const Subgraph>(std::m
 }  // namespace
 
 Exprs run_while(Subgraph body, Exprs args) {
+  const auto is_check = [](const Expr& value) { return value->op.kind == Kind::check; };
+  const bool has_checks = std::ranges::any_of(topological_order(body.results), is_check);
   const Exprs last = results(build<WhileLoop>(std::move(args), {{"body", as_attr(std::move(body))}}));
-  return {last.begin() + 1, last.end() - 1};
+  Exprs carried(last.begin() + 1, last.end() - 1);
+  if (!has_checks) return carried;
+  // This never fails, but it has the loop run, and so make its own checks, where a result lends only its
+  // shape.
+  const Expr ended = require(!last[0], 0, "the loop", "to have ended");
+  for (Expr& value : carried) value = after(value, {ended});
+  return carried;
 }
 
 Exprs run_in_reverse(Subgraph body, Subgraph backward, Exprs args) {

@@ -282,6 +282,23 @@ TEST_CASE("cond runs only the branch taken, checks included") {
     CHECK(error_of([&] { run(-1, {fetch}); }) == "Normal: scale is -1, expected positive");
 }
 
+TEST_CASE("a loop or a branch that lends only its shape still makes its checks") {
+  const Program program;
+  const ProgramGuard guard(program);
+  const Expr x = data("x", {-1}, DType::float64), scale = data("scale", {}, DType::float64);
+  const auto density = [&] { return Normal(0, scale).log_prob(x); };
+  const auto guarded = [&] { return cond(scale != 0, density, [&] { return x; }); };
+  const Expr nested = cond(scale > -5, guarded, [&] { return x; });
+  for (const Expr& y : {looped(2, [&](const Exprs& v) { return Exprs{v[0] + guarded()}; }, {x})[0], nested}) {
+    const auto error = [&](double s) {
+      return error_of([&] { Executor().run(program, {{"x", Numbers{1, 2}}, {"scale", s}}, {size(y)}); });
+    };
+    CHECK(error(-1) == "Normal: scale is -1, expected positive");
+    CHECK(error(0) == "no error");
+  }
+  CHECK(holds(Executor().run(program, {{"x", Numbers{1, 2}}, {"scale", -9}}, {nested})[0], {2}, {1, 2}));
+}
+
 TEST_CASE("the branches of cond must agree, and a literal adapts") {
   const Program program;
   const ProgramGuard guard(program);
