@@ -8,36 +8,12 @@
 #include "variate/core/fail.h"
 #include "variate/executor/cuda/device/protocol.h"
 #include "variate/executor/cuda/strided_code.h"
-#include "variate/executor/cuda/tiling.h"
+#include "variate/ops/patterns.h"
 
 namespace variate::cuda {
 namespace {
 
 using device::block_threads;
-
-constexpr std::int64_t total_bytes = 8, max_part_blocks = 2048;
-
-Shape dims_that_are(bool kept, const Node& node) {
-  const Shape visited = visited_shape(node), strides = planned_layout(node).strides;
-  Shape dims;
-  for (int axis = 0; axis < visited.rank(); ++axis) {
-    if (visited[axis] != 1 && (strides[axis] != 0) == kept) dims.push_back(visited[axis]);
-  }
-  return dims;
-}
-
-/// Whether each of the first `count` axes that are not of size 1 is reduced.
-bool reduces_leading(const Node& node, int count) {
-  const Shape visited = visited_shape(node), strides = planned_layout(node).strides;
-  for (int axis = 0; count > 0; ++axis) {
-    if (visited[axis] == 1) continue;
-    if (strides[axis] != 0) return false;
-    --count;
-  }
-  return true;
-}
-
-bool has_index(const Node& node) { return node.op.operand_count(node) > 1; }
 
 std::int64_t power_of_two(std::int64_t count) { return std::bit_ceil<std::uint64_t>(count); }
 
@@ -54,34 +30,6 @@ std::int64_t lanes_across(std::int64_t totals, std::int64_t terms, std::int64_t 
 
 }  // namespace
 
-Method method_of(const Node& node, const Member& member, const Shape& rows) {
-  if (!member.crosses_rows) return Method::in_row;
-  if (has_index(node)) return Method::scattered;
-  if (visited_shape(node).size() == 0 || dims_that_are(false, node).empty()) return Method::one_to_one;
-  if (dims_that_are(true, node).empty()) return Method::to_one;
-  return reduces_leading(node, rows.rank()) ? Method::by_tiles : Method::afterwards;
-}
-
-std::int64_t block_total_bytes(const Node& node, const Member& member, const Shape& rows,
-                               const SizeRules& sizes) {
-  const Method method = method_of(node, member, rows);
-  const bool has_totals = method == Method::by_tiles || method == Method::to_one;
-  return has_totals ? sizes.bound(dims_that_are(true, node)) * total_bytes : 0;
-}
-
-bool is_wide_scatter(const Value& value, const SizeRules& sizes) {
-  constexpr std::int64_t most_compared = 32;
-  const Node& node = *value.node.node();
-  return value.kind() == Kind::accumulate && has_index(node) &&
-         sizes.bound(dims_that_are(false, node)) > most_compared &&
-         sizes.bound({planned_layout(node).index_limit}) > most_compared;
-}
-
-void Parts::add(const CodeBlock& block, std::int64_t blocks_wanted) {
-  texts.push_back(block.text());
-  blocks = std::clamp(blocks_wanted, blocks, max_part_blocks);
-}
-
 Accumulation::Accumulation(const Member& member, const Step& step, const Tiling& tiling, Surroundings& around)
     : member_(member),
       tiling_(tiling),
@@ -91,8 +39,8 @@ Accumulation::Accumulation(const Member& member, const Step& step, const Tiling&
       node_(*table_.plan.values[member.value].node.node()),
       method_(method_of(node_, member, step.rows)),
       visited_(visited_shape(node_)),
-      kept_(dims_that_are(true, node_)),
-      reduced_(dims_that_are(false, node_)),
+      kept_(kept_dims(node_)),
+      reduced_(reduced_dims(node_)),
       element_(type_name(node_.type.dtype)),
       total_(is_float(node_.type.dtype) ? "double" : "long") {
   const Combine combine = static_cast<const StridedOp&>(node_.op).combine;
@@ -257,7 +205,7 @@ void Accumulation::reduce_afterwards() {
   const std::int64_t totals = sizes_.bound(kept_), count = sizes_.bound(reduced_);
   const Team lanes = team(totals, count, device::warp_threads);
   const std::int64_t groups = groups_of(totals, block_threads / lanes.size);
-  partial_count_ = std::min(groups_of(max_part_blocks, groups), groups_of(count, 8 * lanes.size));
+  partial_count_ = std::min(groups_of(Parts::max_blocks, groups), groups_of(count, 8 * lanes.size));
   const Number slices = [slices = partial_count_](const Sizes& /*sizes*/) { return slices; };
   CodeBlock block(table_);
   const std::string source = member_.is_local[0] ? terms(block) : tiling_.operand(block, member_, 0);

@@ -1,51 +1,11 @@
 #pragma once
-// The code for sums, products, extremes and scatters. None of it uses floating-point atomics.
+// The code for sums, products, extremes and scatters.
 
-#include "variate/executor/cuda/code_block.h"
+#include "variate/executor/cuda/accumulation_method.h"
+#include "variate/executor/cuda/surroundings.h"
+#include "variate/executor/cuda/tiling.h"
 
 namespace variate::cuda {
-
-class Tiling;
-
-enum class Method {
-  /// Each row has its own totals, which teams of the block compute.
-  in_row,
-  /// Every row adds to the same totals. A block keeps its own, and a later kernel combines the blocks'.
-  by_tiles,
-  /// The same for one total, which each thread keeps in a register.
-  to_one,
-  /// No two elements meet, so each is written where it belongs.
-  one_to_one,
-  /// Only some rows meet. The terms go to memory, and later kernels reduce them.
-  afterwards,
-  /// An index says which meet; see device/scatter.h.
-  scattered,
-};
-
-Method method_of(const Node& node, const Member& member, const Shape& rows);
-/// Whether the loop's part in it is done one element at a time.
-constexpr bool is_by_element(Method method) { return method != Method::in_row && method != Method::by_tiles; }
-/// The memory that each block needs for its totals.
-std::int64_t block_total_bytes(const Node& node, const Member& member, const Shape& rows,
-                               const SizeRules& sizes);
-/// Whether it is a scatter with too many terms and too many totals to compare each with each.
-bool is_wide_scatter(const Value& value, const SizeRules& sizes);
-
-/// Independent pieces of work for one launch. Each has a row of the grid.
-struct Parts {
-  void add(const CodeBlock& block, std::int64_t blocks_wanted);
-
-  std::vector<std::string> texts;
-  std::int64_t blocks = 1;
-};
-
-/// What a step runs besides its tiles, in order.
-struct Surroundings {
-  Parts clear;
-  /// In the loop's kernel, around its tiles.
-  CodeBlock before, after;
-  Parts reduce{}, finish{};
-};
 
 /// One member of kind `accumulate`.
 class Accumulation {

@@ -4,6 +4,7 @@
 
 #include "variate/core/fail.h"
 #include "variate/executor/cuda/device/protocol.h"
+#include "variate/ops/patterns.h"
 
 namespace variate::cuda {
 
@@ -32,8 +33,7 @@ void Table::start_step(const Step& step) {
   temporaries_ = Arena();
   for (const Member& member : step.members) {
     const Value& value = plan.values[member.value];
-    const bool is_indexed =
-        (value.kind() == Kind::read || value.kind() == Kind::accumulate) && value.operands.size() > 1;
+    const bool is_indexed = is_gather(value.node) || is_scatter(value.node);
     if (!is_indexed && value.kind() != Kind::check && value.kind() != Kind::rows) continue;
     const Shape visited = visited_shape(*value.node.node());
     if (plan.sizes.bound(visited) > std::int64_t{1} << device::FaultRecord::position_bits)

@@ -1,6 +1,6 @@
 #include <unordered_map>
 
-#include "variate/executor/cuda/accumulation.h"
+#include "variate/executor/cuda/accumulation_method.h"
 #include "variate/executor/cuda/device_code.h"
 #include "variate/executor/cuda/products.h"
 

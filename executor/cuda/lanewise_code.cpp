@@ -12,6 +12,7 @@
 #include "variate/executor/cuda/strided_code.h"
 #include "variate/ops/draw_ops.h"
 #include "variate/ops/lanewise.h"
+#include "variate/ops/patterns.h"
 
 namespace variate::cuda {
 namespace {
@@ -165,10 +166,9 @@ class LanewiseWriter {
 
   std::string read(const Member& member, const Node& node) {
     const StridedCode layout(block_, node);
-    const bool has_index = member.is_local.size() > 1;
-    if (!has_index && node.args[0].shape().size() == 1) return element(member, 0);
+    if (!has_index(node) && node.args[0].shape().size() == 1) return element(member, 0);
     const std::string source = tiling_.operand(block_, member, 0);
-    if (!has_index) return fmt::format("{}[{}]", source, layout.partner());
+    if (!has_index(node)) return fmt::format("{}[{}]", source, layout.partner());
     const std::string index = checked_index(member, node);
     return fmt::format("{} == {} ? 0 : {}[{}]", index, layout.index_limit(), source,
                        plus(layout.partner(), times(index, layout.index_stride())));
@@ -184,7 +184,7 @@ class LanewiseWriter {
     Accumulation& accumulation = accumulations_.at(member.value);
     if (!accumulation.needs_elements()) return;
     const std::string term = element(member, 0);
-    const std::string index = member.is_local.size() > 1 ? checked_index(member, node) : "";
+    const std::string index = has_index(node) ? checked_index(member, node) : "";
     body_ += accumulation.write_element(block_, term, index);
   }
 

@@ -3,7 +3,6 @@
 #include <map>
 
 #include "variate/executor/cuda/accumulation.h"
-#include "variate/executor/cuda/tiling.h"
 
 namespace variate::cuda {
 

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "variate/executor/cuda/accumulation.h"
+#include "variate/executor/cuda/accumulation_method.h"
 #include "variate/executor/cuda/device/protocol.h"
 #include "variate/executor/cuda/row_code.h"
 #include "variate/ops/kinds.h"
