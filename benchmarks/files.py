@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
-from cell import POSITIVE, REAL, Cell
+from cell import POSITIVE, REAL, Arrays, Cell
 from timing import Bench, Job, Result, timed
 
 NPY_ROWS, TEXT_ROWS = 10**7, 10**6
@@ -28,11 +28,16 @@ def race(bench: Bench, arguments: list[str], in_numpy: Callable[[], object]) -> 
     return {"variate": ours, "peers": {"numpy": min(timed(in_numpy)[0] for _ in range(2))}}
 
 
+def write_table(path: Path, columns: Arrays) -> None:
+    """An infinity is left empty."""
+    rows = zip(*(map(repr, column.tolist()) for column in columns.values()))
+    path.write_text("".join(",".join(row) + "\n" for row in (columns, *rows)).replace("inf", ""))
+
+
 def table_of(bench: Bench, cell: Cell) -> Path:
     path = bench.work / "feeds" / f"table-{TEXT_ROWS}-{bench.seed}.csv"
     if not path.exists():
-        rows = zip(*(map(repr, x.tolist()) for x in bench.arrays(cell).values()))
-        path.write_text("".join(",".join(row) + "\n" for row in (COLUMNS, *rows)))
+        write_table(path, bench.arrays(cell))
     return path
 
 

@@ -97,7 +97,7 @@ def dynamic_call(bench: Bench, size: int) -> Result:
     cell.giving(cell("log_prob", cell("LogNormal", loc, scale), value))
     return {
         "variate": native(bench, "dynamic", size)["seconds"],
-        "peers": {"torch": bench.time_peer("torch", cell, bench.arrays(cell))[0]},
+        "peers": {"torch": bench.time_peer("torch", cell, bench.arrays(cell)).seconds},
     }
 
 

@@ -121,7 +121,7 @@ def distances(results: Results, limits: Results) -> str:
 
     header = ["cell", "MB", "time over reading", "multiply-adds an element", "time over arithmetic"]
     # A simulation from a few scalars has no tensor to measure by.
-    return table(header, (row(name, result) for name, result in results.items() if result["elements"] > 1))
+    return table(header, (row(name, result) for name, result in results.items() if result.get("elements", 0) > 1))
 
 
 def values(results: Results) -> str:

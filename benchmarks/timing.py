@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import functools
 import json
 import os
 import statistics
@@ -26,8 +27,9 @@ Job = tuple[str, Callable[[], Result]]
 
 SLOW_SECONDS = 0.2
 STALL_SECONDS = 10
-PROBE_ROWS = 256
+FEW_ROWS = 256
 WARM_HEAP_BYTES = 2**29
+IN_MEMORY = "/dev/shm"
 
 
 def keep_freed_memory() -> None:
@@ -80,9 +82,9 @@ def agree(ours: np.ndarray, theirs: np.ndarray, is_random: bool) -> bool:
     if is_random:
         return bool(np.isfinite(ours).all())
     tolerance = 2e-3 if ours.dtype == np.float32 else 1e-6
-    a, b = ours.astype(float).ravel(), theirs.astype(float).ravel()
-    finite = np.isfinite(b)
-    a, b = a[finite], b[finite]
+    a, b = np.asarray(ours, float).ravel(), np.asarray(theirs, float).ravel()
+    if not (finite := np.isfinite(b)).all():
+        a, b = a[finite], b[finite]
     # A gradient that should be 0 is all rounding, hence the floor.
     # Not linalg.norm: that would wake the BLAS threads, which then spin through the next timing.
     return bool(np.square(a - b).sum() <= tolerance**2 * (np.square(b).sum() + 1e-4 * b.size))
@@ -91,6 +93,34 @@ def agree(ours: np.ndarray, theirs: np.ndarray, is_random: bool) -> bool:
 def ratio(result: Result) -> float | None:
     """How many times faster Variate is than the fastest peer."""
     return min(result["peers"].values()) / result["variate"] if result.get("peers") else None
+
+
+@dataclass
+class Timing:
+    seconds: float
+    outputs: dict[str, Any]
+    rows: int | None = None  # if the outputs are those of the first rows alone
+
+    def beside(self, name: str, ours: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return ours[: self.rows] if self.rows else ours, np.asarray(self.outputs[name])
+
+
+def estimate(peer: str, cell: Cell, feeds: Arrays, so_far: Result) -> Timing | None:
+    """A peer's time scaled up from the first rows, if that shows it to be slow, or far from the fastest."""
+    # JAX must compile again for fewer rows, which pays only where the work is heavy.
+    is_heavy = so_far["variate"] > SLOW_SECONDS / 32
+    tries = {"scipy": [FEW_ROWS, cell.rows // 16], "jax": [cell.rows // 16] * is_heavy}.get(peer, [])
+    fastest = min(so_far["peers"].values(), default=float("inf"))
+    for rows in tries if cell.rows > 16 * FEW_ROWS else []:
+        run = PEERS[peer](cell, {name: x[:rows] if x.shape[:1] == (cell.rows,) else x for name, x in feeds.items()})
+        lap, outputs = timed(run)
+        if lap < SLOW_SECONDS:
+            lap = min(lap, timed(run)[0])
+        seconds = lap * cell.rows / rows
+        # A short lap is too much the call's overhead to be scaled.
+        if lap > SLOW_SECONDS / 16 or (lap > SLOW_SECONDS / 100 and seconds > 3 * fastest):
+            return Timing(seconds, {name: x for name, x in outputs.items() if np.shape(x)[:1] == (rows,)}, rows)
+    return None
 
 
 @dataclass
@@ -116,52 +146,38 @@ class Bench:
         return json.loads(self.variate("bench", *arguments, "--seconds", str(self.seconds), "--json"))
 
     def outputs(self, arguments: list[str]) -> Arrays:
-        with tempfile.TemporaryDirectory(dir=self.work) as folder:
+        with tempfile.TemporaryDirectory(dir=IN_MEMORY if os.access(IN_MEMORY, os.W_OK) else self.work) as folder:
             self.variate("run", *arguments, "--out-dir", folder)
             return {file.stem: np.load(file) for file in Path(folder).iterdir()}
 
-    def time_peer(self, peer: str, cell: Cell, feeds: Arrays) -> tuple[float, dict[str, Any]]:
-        """Seconds a run, and the outputs; none if the time was scaled up from some of the rows."""
-        if peer == "scipy" and cell.rows > 16 * PROBE_ROWS:
-            for rows in (PROBE_ROWS, cell.rows // 16):
-                probe = PEERS[peer](cell, {n: x[:rows] if x.shape[:1] == (cell.rows,) else x for n, x in feeds.items()})
-                lap = timed(probe)[0]
-                if lap > SLOW_SECONDS / 16:
-                    return min(lap, timed(probe)[0]) * cell.rows / rows, {}
+    def time_peer(self, peer: str, cell: Cell, feeds: Arrays) -> Timing:
         run = PEERS[peer](cell, feeds)
         first, outputs = timed(run)
         is_slow = first > max(SLOW_SECONDS, 4 * self.seconds) and peer != "torch.compile"
-        return first if is_slow else median_seconds(run, self.seconds), outputs
+        return Timing(first if is_slow else median_seconds(run, self.seconds), outputs)
 
     def compare(self, cell: Cell, peers: Sequence[str], may_lack: bool = False) -> Result:
         arguments, feeds = self.arguments(cell), self.arrays(cell)
-        once, ours = timed(lambda: self.outputs(arguments))
-        is_slow = once > max(2 * SLOW_SECONDS, 8 * self.seconds)
-        tensors = [*feeds.values(), *ours.values()]
-        result: Result = {
-            "variate": once if is_slow else self.time_variate(*arguments)["median_seconds"],
-            "peers": {},
-            "lacking": {},
-            "differing": [],
-            "bytes": sum(x.nbytes for x in tensors),
-            "elements": max(x.size for x in tensors),
-            "dtype": cell.dtype,
-            "multiply_adds": cell.multiply_adds,
-            "arguments": arguments,
-        }
+        seconds = self.time_variate(*arguments)["median_seconds"]
+        ours = functools.cache(lambda: self.outputs(arguments))
+        result: Result = {"variate": seconds, "peers": {}, "lacking": {}, "differing": [], "arguments": arguments}
         for peer in peers:
             marker = self.work / "stalled" / f"{cell.name.replace('/', '-')}-{peer}"
             try:
                 with giving_up_on_stall(marker) if may_lack else contextlib.nullcontext():
-                    lap, theirs = self.time_peer(peer, cell, feeds)
-                if any(np.isnan(np.asarray(x)).all() and not np.isnan(ours[n]).any() for n, x in theirs.items()):
+                    timing = estimate(peer, cell, feeds, result) or self.time_peer(peer, cell, feeds)
+                pairs = {name: timing.beside(name, ours()[name]) for name in timing.outputs}
+                if any(np.isnan(theirs).all() and not np.isnan(own).any() for own, theirs in pairs.values()):
                     raise ValueError("its result is all NaN")
             except LACKS as error:
                 if not may_lack:
                     raise
                 result["lacking"][peer] = repr(error)[:200]
                 continue
-            result["peers"][peer] = lap
-            if not all(agree(ours[name], np.asarray(x), name in cell.random) for name, x in theirs.items()):
+            result["peers"][peer] = timing.seconds
+            if not all(agree(*pair, name in cell.random) for name, pair in pairs.items()):
                 result["differing"].append(peer)
-        return result
+        if result["peers"]:
+            tensors = [*feeds.values(), *ours().values()]
+            result |= {"bytes": sum(x.nbytes for x in tensors), "elements": max(x.size for x in tensors)}
+        return result | {"dtype": cell.dtype, "multiply_adds": cell.multiply_adds}

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from cell import Arrays, Cell
+from files import write_table
 from scipy import stats
 from timing import Bench, Job, Result, timed
 
@@ -53,11 +54,6 @@ def program_for(bench: Bench, family: str, censoring: str) -> Path:
     path = bench.work / f"fit-{family}-{censoring}.json"
     path.write_text(json.dumps(program))
     return path
-
-
-def write_table(path: Path, columns: Arrays) -> None:
-    rows = zip(*(map(repr, column.tolist()) for column in columns.values()))
-    path.write_text("".join(",".join(row) + "\n" for row in (columns, *rows)).replace("inf", ""))
 
 
 def race(bench: Bench, family: str, censoring: str) -> Result:
