@@ -75,7 +75,8 @@ def first_result(bench: Bench, stage: str, nodes: int) -> Result:
 
 def changing_batch(bench: Bench, program: str, size: int) -> Result:
     times = native(bench, "batches", *bench.arguments(program_cell(program, size * 3 // 2, "float32")))
-    return {"value": times["changing"] / times["fixed"], "unit": "× a fixed size's time"} | times
+    first, later = (times["changing"][calls] / times["fixed"][calls] for calls in ("first", "later"))
+    return {"value": later, "unit": f"× a fixed size's time; {first:.2f}× in the first 500 calls"} | times
 
 
 def two_threads(bench: Bench, program: str, size: int) -> Result:

@@ -91,6 +91,7 @@ Json first(const Request& request) {
 }
 
 /// Sizes from a third of the last feed's rows up to all of them, against their mean on every call.
+/// A new Executor's first calls make a plan for each power of two that they reach, and its later ones none.
 Json batches(const Request& request) {
   const Model model(request.arguments);
   const std::int64_t most = model.feeds.back().value.shape()[0];
@@ -105,15 +106,17 @@ Json batches(const Request& request) {
     changing.push_back(model.first_rows(drawn));
   }
   const auto seconds_a_call = [&](const std::vector<vr::Feeds>& sequence) {
-    // A new Executor on each pass, so that no pass finds every size already planned.
-    const auto pass = [&] {
+    double first = INFINITY, later = INFINITY;
+    for (int attempt = 0; attempt < 3; ++attempt) {
       vr::Executor executor(request.place);
       executor.run(model.program, sequence.back(), model.fetches);
-      return seconds_taken([&] {
+      const auto pass = [&] {
         for (const vr::Feeds& feeds : sequence) executor.run(model.program, feeds, model.fetches);
-      });
-    };
-    return std::min({pass(), pass(), pass()}) / calls;
+      };
+      first = std::min(first, seconds_taken(pass) / calls);
+      later = std::min(later, seconds_taken(pass) / calls);
+    }
+    return Json{{"first", first}, {"later", later}};
   };
   const std::vector<vr::Feeds> fixed(calls, model.first_rows(rows / calls));
   return {{"changing", seconds_a_call(changing)}, {"fixed", seconds_a_call(fixed)}};

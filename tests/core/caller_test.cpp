@@ -28,6 +28,14 @@ TEST_CASE("an error in a run starts with the line that built the node") {
   check(after(x, {require(x > 0, x, "x", "positive")}), __LINE__, "x is -3");
   check(gather(rows, cast(x, DType::int64)), __LINE__, "index -3 is out of range");
   check(cholesky(reshape(x, {1, 1})), __LINE__, "cholesky");
+
+  const Expr three = Numbers{1, 2, 3};
+  check(three * rows, __LINE__, "multiply: shapes [3] and [2] do not broadcast");
+  check(rows == three, __LINE__, "equal: shapes [2] and [3] do not broadcast");
+  check(where(x > 0, rows, three), __LINE__, "where: shapes [2] and [3] do not broadcast");
+  check(reshape(rows, {3}), __LINE__, "reshape: cannot reshape [2] to [3]");
+  Expr total = three;
+  check(total += rows, __LINE__, "add: shapes [3] and [2] do not broadcast");
   check(matmul(array({1, 2, 3}, {1, 3}), rows), __LINE__, "");
 }
 
