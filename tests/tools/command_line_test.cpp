@@ -80,10 +80,10 @@ TEST_CASE_FIXTURE(Shell, "a seed fixes the draws on any number of threads") {
 
 TEST_CASE_FIXTURE(Shell, "bench and explain report on the run") {
   const std::string report = variate("bench draw.json --seconds 0 --json");
-  CHECK(number_at(report, "runs") == 5);
+  CHECK(number_at(report, "runs") == 1);
   CHECK(number_at(report, "median_seconds") >= number_at(report, "min_seconds"));
   CHECK(number_at(report, "first_run_seconds") > 0);
-  check_holds(variate("bench draw.json --seconds 0"), "of 5 runs");
+  check_holds(variate("bench draw.json --seconds 0"), "of 1 run;");
 
   const std::string plan = variate("explain draw.json --seconds 0 --threads 7");
   for (const char* words : {"loop over [1000001]", "on 7 threads", "random_normal", "% ("})

@@ -89,16 +89,17 @@ std::string run(const Options& options) {
 }
 
 std::string bench(const Options& options) {
-  constexpr std::size_t fewest_laps = 5, most_laps = 10'000'000;
+  constexpr std::size_t few_laps = 3, most_laps = 10'000'000;
   Job job(options);
   const auto lap = [&] {
     return seconds_taken([&] { job.executor.run(job.program, job.feeds, job.fetches); });
   };
   const double first = at_place(options.program, lap);
   std::vector<double> laps;
-  for (double total = 0; laps.size() < fewest_laps || (total < options.seconds && laps.size() < most_laps);) {
+  double total = 0;
+  do {
     total += laps.emplace_back(at_place(options.program, lap));
-  }
+  } while (total < options.seconds * (laps.size() < few_laps ? 3 : 1) && laps.size() < most_laps);
   std::sort(laps.begin(), laps.end());
   const double median = laps[laps.size() / 2];
   if (options.json) {
@@ -106,8 +107,8 @@ std::string bench(const Options& options) {
                        "\n",
                        median, laps.front(), first, laps.size());
   }
-  return fmt::format("median {} and least {} of {} runs; the first, with planning, {}\n",
-                     duration_text(median), duration_text(laps.front()), laps.size(), duration_text(first));
+  return fmt::format("median {} and least {} of {}; the first, with planning, {}\n", duration_text(median),
+                     duration_text(laps.front()), counted(std::ssize(laps), "run"), duration_text(first));
 }
 
 std::string explain(const Options& options) {
