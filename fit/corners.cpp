@@ -24,14 +24,12 @@ class Line {
     return {};
   }
 
-  /// Whether the function, on this side of the origin, ends or else falls at a slope that neither fades nor
-  /// grows as the origin comes near.
-  bool drops_towards(double side) {
-    const double step = side * 1e-13 * size_of_number(origin_);
-    const Probe near = at(origin_ + step);
-    if (std::isinf(near.value)) return function_.is_impossible();
-    const double fall = -side * near.slope, ratio = at(origin_ + 100 * step).slope / near.slope;
-    return fall * size_of_number(origin_) > 1e-9 * size_of_number(near.value) && ratio > 0.5 && ratio < 2;
+  /// Whether it drops at once on one side of the origin, and at once or after a level stretch on the other.
+  bool has_corner() {
+    for (const double scale : {size_of_number(origin_), std::abs(origin_)}) {
+      if (drops(scale) ? drops(-scale) || is_level(-scale) : drops(-scale) && is_level(scale)) return true;
+    }
+    return false;
   }
 
  private:
@@ -45,6 +43,27 @@ class Line {
     const double value = function_.value(x_, gradient);
     return {value, gradient[coordinate_]};
   }
+
+  /// Whether it ends on that side, or falls at a slope that neither fades nor grows as the origin comes near.
+  bool drops(double scale) {
+    const Probe near = at(origin_ + 1e-13 * scale);
+    if (std::isinf(near.value)) return function_.is_impossible();
+    const double ratio = at(origin_ + 1e-11 * scale).slope / near.slope;
+    return -near.slope * scale > least_change(near) && ratio > 0.5 && ratio < 2;
+  }
+
+  /// Whether it stays level on that side until it falls, as between the two medians of an even sample.
+  bool is_level(double scale) {
+    const Probe near = at(origin_ + 1e-13 * scale);
+    if (std::isinf(near.value) || std::abs(near.slope * scale) > least_change(near)) return false;
+    for (const double share : {1e-6, 1e-3, 1.0}) {
+      const double change = at(origin_ + share * scale).value - near.value;
+      if (std::abs(change) > least_change(near)) return change < 0;
+    }
+    return false;
+  }
+
+  static double least_change(const Probe& from) { return 1e-9 * size_of_number(from.value); }
 
   /// From a bad point, the way up leads back to the origin.
   bool rises_at(double position) {
@@ -71,7 +90,7 @@ class Line {
 
 /// A corner counts only if it stays put when the other coordinates move. Along one that runs aslant, the
 /// function may rise although it falls along every coordinate.
-bool has_corner(const SmoothFunction& function, const Vector& x, Index coordinate) {
+bool has_own_corner(const SmoothFunction& function, const Vector& x, Index coordinate) {
   Vector gradient(x.size()), moved = x;
   if (std::isinf(function.value(x, gradient))) return false;
   for (Index i = 0; i < x.size(); ++i) {
@@ -79,11 +98,8 @@ bool has_corner(const SmoothFunction& function, const Vector& x, Index coordinat
     const double share = 2 + std::sin(static_cast<double>(i));
     if (i != coordinate) moved[i] -= std::copysign(1e-6 * share * size_of_number(x[i]), gradient[i]);
   }
-  const auto drops_both_ways = [&](const Vector& point) {
-    Line line(function, point, coordinate);
-    return line.drops_towards(-1) && line.drops_towards(1);
-  };
-  return drops_both_ways(x) && !std::isinf(function.value(moved, gradient)) && drops_both_ways(moved);
+  return Line(function, x, coordinate).has_corner() && !std::isinf(function.value(moved, gradient)) &&
+         Line(function, moved, coordinate).has_corner();
 }
 
 bool move_to_corner(const SmoothFunction& function, Vector& x, Index coordinate) {
@@ -91,7 +107,7 @@ bool move_to_corner(const SmoothFunction& function, Vector& x, Index coordinate)
   if (!peak) return false;
   Vector moved = x;
   moved[coordinate] = *peak;
-  if (!has_corner(function, moved, coordinate)) return false;
+  if (!has_own_corner(function, moved, coordinate)) return false;
   x = moved;
   return true;
 }
@@ -147,7 +163,7 @@ Maximum with_corners_held(const SmoothFunction& function, const Maximum& smooth)
     std::vector<Index> corners;
     std::vector<bool> is_held = was_held;
     for (Index i = 0; i < found.x.size(); ++i) {
-      if (is_held[i]) is_held[i] = has_corner(function, found.x, i);
+      if (is_held[i]) is_held[i] = has_own_corner(function, found.x, i);
       if (is_held[i]) corners.push_back(i);
     }
     for (const Index i : found.involved) is_held[i] = move_to_corner(function, found.x, i);

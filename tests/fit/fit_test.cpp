@@ -204,6 +204,7 @@ TEST_CASE_FIXTURE(Model, "an objective with no maximum never converges") {
   check_holds(failure(Poisson(b).log_prob(0) - square(a)), "levels off in b,");
   check_holds(failure(Normal(a, b).log_prob(3)), " b");
   check_holds(failure(StudentT(b, a, 10).log_prob(sample)), " b");
+  check_holds(failure(rest - relu(a)), " a");
   check_holds(failure(Uniform(0, b).log_prob(0) - square(a)), " b");
   check_holds(failure(sum(Gamma(0.5, b).log_prob(sample - a))), " a");
 }
@@ -217,6 +218,13 @@ TEST_CASE_FIXTURE(Model, "a Laplace's location is the median, which is a kink") 
   CHECK(std::isnan(number(found["loc"].standard_error)));
   CHECK(holds(found["scale"].value, {}, {7.2}, 1e-9));
   CHECK(holds(found["scale"].standard_error, {}, {7.2 / std::sqrt(5)}, 1e-6));
+
+  for (const double unit : {1e-9, 1.0, 1e9}) {
+    const Fit even = fit(program, law.log_prob(unit * sample));
+    CHECK(even.converged);
+    CHECK(std::abs(number(even["loc"].value) / unit - 4.5) < 0.5 + 1e-12);
+    CHECK(holds(even["scale"].value, {}, {1.5 * unit}, 1e-9));
+  }
 }
 
 TEST_CASE_FIXTURE(Model, "the ends of a Uniform are those of its sample") {
