@@ -10,7 +10,7 @@ set(avx512_flags -mavx512f -mavx512dq -mavx512bw -mavx512vl -mavx512cd -mfma)
 
 file(GLOB kernel_sources CONFIGURE_DEPENDS executor/cpu/simd/*.cpp)
 # Instrumented, the math takes many minutes to compile. It touches memory only as the other kernels do.
-set_source_files_properties(executor/cpu/simd/draws.cpp executor/cpu/simd/functions.cpp executor/cpu/simd/pairs.cpp
+set_source_files_properties(executor/cpu/simd/draws.cpp executor/cpu/simd/functions.cpp executor/cpu/simd/chain_kernels.cpp
                             PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
 foreach(isa IN LISTS VARIATE_INSTRUCTION_SETS)
   add_library(variate_${isa} OBJECT ${kernel_sources})

@@ -3,7 +3,6 @@
 
 #include <map>
 #include <queue>
-#include <set>
 
 #include "variate/executor/plan.h"
 #include "variate/executor/row_split.h"
@@ -26,12 +25,18 @@ class Scheduler {
   Scheduler(const std::vector<Value>& values, const SizeRules& sizes)
       : values_(values), sizes_(sizes), states_(values.size()) {
     for (ValueId id = 0; id < std::ssize(values); ++id) {
-      for (const ValueId operand : values[id].operands) states_[operand].users.push_back(id);
       states_[id].waiting = values[id].operands.size();
       states_[id].extent = std::max(sizes.bound(visited_shape(node(id))), sizes.bound(node(id).type.shape));
       for (std::size_t i = 0; values[id].kind() == Kind::rows && i < values[id].operands.size(); ++i) {
         if (follows_rows(node(id), i))
           states_[id].extent = std::max(states_[id].extent, sizes.bound(node(id).args[i].shape()));
+      }
+    }
+    // Each value's list comes out in the graph's order.
+    for (auto id = static_cast<ValueId>(values.size()); id-- > 0;) {
+      for (const ValueId operand : values[id].operands) {
+        uses_.push_back({id, states_[operand].first_use});
+        states_[operand].first_use = static_cast<int>(uses_.size()) - 1;
       }
     }
   }
@@ -55,12 +60,17 @@ class Scheduler {
 
  private:
   struct State {
-    std::vector<ValueId> users;
+    int first_use = -1;
     std::size_t waiting = 0;
     /// The most elements that it reads or writes in step with its rows.
     std::int64_t extent = 0;
     int step = unscheduled;
     bool crosses_rows = false;
+  };
+  /// An entry in the list of one value's users.
+  struct Use {
+    ValueId user;
+    int next;
   };
   using Turn = std::pair<std::int64_t, ValueId>;
   using Queue = std::priority_queue<ValueId, std::vector<ValueId>, std::greater<>>;
@@ -78,31 +88,31 @@ class Scheduler {
     if (kind == Kind::input || kind == Kind::constant) return finish(id, given);
     if (kind == Kind::result) return add_member(id, false);
     if (kind == Kind::loop) return control_.push(id);
-    ready_.insert(turn(id));
+    ready_.push(turn(id));
     by_leading_dim_[leading_dim(id)].push(id);
   }
 
   /// Small values come first, in the graph's order, and then large ones by size.
   Turn turn(ValueId id) const { return {std::max(states_[id].extent, small_elements), id}; }
-  bool small_is_ready() const { return !ready_.empty() && ready_.begin()->first == small_elements; }
+  bool small_is_ready() const { return !ready_.empty() && ready_.top().first == small_elements; }
 
   void finish(ValueId id, int step) {
     states_[id].step = step;
-    for (const ValueId user : states_[id].users) {
-      if (--states_[user].waiting == 0) make_ready(user);
+    for (int use = states_[id].first_use; use >= 0; use = uses_[use].next) {
+      if (--states_[uses_[use].user].waiting == 0) make_ready(uses_[use].user);
     }
   }
 
   void add_member(ValueId id, bool crosses_rows) {
-    ready_.erase(turn(id));
     steps_.back().members.push_back({.value = id, .crosses_rows = crosses_rows});
     states_[id].crosses_rows = crosses_rows;
     finish(id, current_step());
+    while (!ready_.empty() && states_[ready_.top().second].step != unscheduled) ready_.pop();
   }
 
   void add_small_step() {
     steps_.emplace_back();
-    while (small_is_ready()) add_member(ready_.begin()->second, false);
+    while (small_is_ready()) add_member(ready_.top().second, false);
   }
 
   void add_control_step() {
@@ -113,7 +123,7 @@ class Scheduler {
   }
 
   void add_loop() {
-    const ValueId first = ready_.begin()->second;
+    const ValueId first = ready_.top().second;
     steps_.emplace_back();
     const std::vector<Cut> ways = cuts(first);
     const auto usable =
@@ -195,10 +205,11 @@ class Scheduler {
   const std::vector<Value>& values_;
   const SizeRules& sizes_;
   std::vector<State> states_;
+  std::vector<Use> uses_;
   std::vector<Step> steps_;
-  /// The values whose operands are all scheduled.
-  std::set<Turn> ready_;
-  /// The same by their first splittable dimension; entries that were scheduled since are skipped.
+  /// The values whose operands are all scheduled, and the same by their first splittable dimension. Entries
+  /// that were scheduled since are dropped when they come to the top.
+  std::priority_queue<Turn, std::vector<Turn>, std::greater<>> ready_;
   std::map<std::int64_t, Queue> by_leading_dim_;
   Queue control_;
   std::int64_t loop_extent_ = 0;

@@ -68,20 +68,13 @@ struct ReductionKernels {
   void (*reduce_rows)(std::byte* out, const std::byte* in, std::int64_t rows, std::int64_t columns);
 };
 
-/// Two cheap ops on floats in one kernel: the result of `inner` is argument `position` of `outer`. The
-/// instruction's arguments are those of `inner`, then the other ones of `outer`.
-struct OpPair {
-  const char* inner;
-  const char* outer;
-  int position;
-};
+struct Chain;
 
 struct Kernels {
   const char* name;
   /// `lane` is the dtype of the last argument.
   Instruction::Kernel (*elementwise)(const char* op, DType lane, unsigned uniform);
-  /// Null for a pair that has no kernel.
-  Instruction::Kernel (*pair)(const OpPair& ops, DType lane, unsigned uniform);
+  Instruction::Kernel (*chain)(const Chain& chain, DType lane);
   DrawKernel (*draw)(const char* op, DType dtype);
   /// Copies strided elements to dense ones.
   TileKernel (*read)(DType dtype);

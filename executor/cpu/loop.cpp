@@ -7,6 +7,7 @@
 #include "variate/core/storage.h"
 #include "variate/executor/cpu/chunk_ranges.h"
 #include "variate/executor/cpu/loop_code.h"
+#include "variate/executor/cpu/members.h"
 #include "variate/executor/cpu/work_split.h"
 
 namespace variate::cpu {
@@ -22,7 +23,9 @@ class Loop final : public Stage {
         chunk_limit_(choose_chunk_limit(step, context.plan, code_.block_rows, accumulators_.chunk_bytes())),
         workers_(std::min<std::int64_t>(chunk_limit_, context.target.threads)),
         ranges_(workers_.size()),
-        by_columns_(accumulators_.needs_column_chunks() || repeats_long_row(step, context.plan)) {
+        by_columns_(accumulators_.needs_column_chunks() || repeats_long_row(step, context.plan)),
+        is_dynamic_(context.plan.sizes.is_dynamic(step.rows) || !code_.counts.empty() ||
+                    !code_.resized_tasks.empty()) {
     std::ranges::copy_if(code_.wholes, std::back_inserter(external_),
                          [](const WholeSlot& whole) { return whole.buffer->is_external; });
   }
@@ -46,11 +49,11 @@ class Loop final : public Stage {
   }
 
   void resize(const Sizes& sizes) override {
+    if (chunks_ > 0 && !is_dynamic_) return;
     code_.resize(sizes);
-    dims_ = sizes(step_.rows);
-    rows_ = dims_.size();
     accumulators_.resize(sizes);
-    span_ = by_columns_ ? rows_ / dims_[0] : rows_;
+    rows_ = element_count(step_.rows, sizes);
+    span_ = by_columns_ ? rows_ / sizes(step_.rows[0]) : rows_;
     const std::int64_t blocks = std::max<std::int64_t>(1, divide_up(span_, code_.block_rows));
     const std::int64_t blocks_per_chunk = divide_up(blocks, chunk_limit_);
     chunk_rows_ = blocks_per_chunk * code_.block_rows;
@@ -75,8 +78,8 @@ class Loop final : public Stage {
     return workers_[0].fault.describe(context_.plan, sizes);
   }
 
-  StepProfile outline() const override {
-    return {.rows = dims_,
+  StepProfile outline(const Sizes& sizes) const override {
+    return {.rows = sizes(step_.rows),
             .block_rows = code_.block_rows,
             .chunks = chunks_,
             .threads = static_cast<int>(workers_.size())};
@@ -123,13 +126,30 @@ class Loop final : public Stage {
       for (std::int64_t origin = 0; origin < rows_; origin += span_) {
         const auto start_of = [&](std::int64_t at) { return origin + std::min(span_, at * chunk_rows_); };
         const std::int64_t last = start_of(chunk + 1), own_end = start_of(end);
-        for (worker.first_row = start_of(chunk); worker.first_row < last;
-             worker.first_row += code_.block_rows) {
+        for (worker.first_row = start_of(chunk); worker.first_row < last; worker.first_row += worker.rows) {
           worker.rows = std::min(code_.block_rows, last - worker.first_row);
+          if (worker.first_row + worker.rows == rows_) worker.rows = rows_before_staging(worker.rows);
           run_block(worker, own_end);
         }
       }
     }
+  }
+
+  /// The last block goes through staging, where memory has no padding. If that would copy much, most of its
+  /// rows make a block of their own first.
+  std::int64_t rows_before_staging(std::int64_t rows) const {
+    constexpr std::int64_t whole_packs = 16, bytes_for_dispatch = 256;
+    if (rows <= 2 * whole_packs) return rows;
+    std::int64_t staged_bytes = 0, narrowest = overrun_bytes;
+    for (const auto* windows : {&code_.reads, &code_.writes}) {
+      for (const WindowSlot& window : *windows) {
+        if (window.staging < 0 || window.buffer->padding > 0 || window.row_bytes == 0) continue;
+        staged_bytes += window.row_bytes;
+        narrowest = std::min(narrowest, window.row_bytes);
+      }
+    }
+    const std::int64_t early = (rows - divide_up(overrun_bytes, narrowest)) / whole_packs * whole_packs;
+    return early * staged_bytes > bytes_for_dispatch * std::ssize(code_.body) ? early : rows;
   }
 
   /// The rows up to `own_end` are this thread's, and still to be written.
@@ -163,9 +183,8 @@ class Loop final : public Stage {
   std::int64_t chunk_limit_;
   std::vector<Worker> workers_;
   ChunkRanges ranges_;
-  bool by_columns_;
+  bool by_columns_, is_dynamic_;
   std::vector<WholeSlot> external_;
-  Shape dims_;
   std::int64_t rows_ = 0, chunk_rows_ = 0, chunks_ = 0;
   /// The rows fall into spans of this many, and a chunk takes the same part of each. Mostly there is one
   /// span.

@@ -2,11 +2,11 @@
 
 #include <cstring>
 
-#include "variate/executor/cpu/needs.h"
+#include "variate/executor/cpu/chaining.h"
+#include "variate/executor/cpu/members.h"
 #include "variate/executor/cpu/prefetches.h"
 #include "variate/executor/cpu/slots.h"
 #include "variate/executor/cpu/work_split.h"
-#include "variate/ops/identities.h"
 
 namespace variate::cpu {
 namespace {
@@ -36,106 +36,100 @@ class Assembler {
         needs_(step, context.plan, code.block_rows) {}
 
   void assemble() {
-    // The kept counts point into these, so they must not move.
-    code_.prologue.reserve(step_.members.size());
+    const Chaining chaining(step_, plan_, needs_);
+    // The kept counts and the instructions point into these, so they must not move.
+    code_.prologue.reserve(std::ranges::count(step_.members, true, &Member::invariant));
     code_.body.reserve(step_.members.size());
+    code_.chains.reserve(chaining.chains.size());
+    code_.turns.reserve(step_.members.size());
     add_tests(nullptr);
-    for (auto member = step_.members.begin(); member != step_.members.end(); ++member) {
-      if (plan_.values[member->value].kind() != Kind::elementwise) {
-        add_task(*member);
-      } else if (member + 1 != step_.members.end() && add_pair(member[0], member[1])) {
-        ++member;
+    for (std::size_t at = 0; at < step_.members.size(); ++at) {
+      const Member& member = step_.members[at];
+      if (const int chain = chaining.chain_of[at]; chain >= 0) {
+        if (chaining.chains[chain].last == &member) add_chain(chaining.chains[chain]);
+      } else if (node_of(member, plan_).op.kind == Kind::elementwise) {
+        add_elementwise(member);
       } else {
-        add_elementwise(*member);
+        add_task(member);
       }
-      add_tests(&*member);
+      add_tests(&member);
     }
     slots_.finish();
-    add_prefetches(code_, plan_.sizes.bound(step_.rows));
+    add_prefetches(code_, step_, plan_);
     finish_sequence();
   }
 
  private:
-  /// One operand of a member.
-  using Use = std::pair<const Member*, std::size_t>;
+  std::size_t operand_count(const Member& member) const { return plan_.values[member.value].operands.size(); }
 
-  const Node& node_of(const Member& member) const { return *plan_.values[member.value].node.node(); }
-
-  Instruction& add_instruction(const Member& member, const std::vector<Use>& uses) {
+  Instruction& add_instruction(const Member& member) {
     Instruction& instruction = (member.invariant ? code_.prologue : code_.body).emplace_back();
-    slots_.keep_count(instruction.width, slots_.row_dims(visited_shape(node_of(member))), 1);
-    instruction.uniform = uniform_pattern(uses);
-    for (std::size_t i = 0; i < std::min(uses.size(), Instruction::max_args); ++i)
-      instruction.args[i] = slots_.operand(*uses[i].first, uses[i].second);
+    slots_.keep_count(instruction.width, visited_shape(node_of(member, plan_)), 1);
     if (!member.invariant) code_.turns.push_back({&instruction, {.unless = needs_.of(member).skipped()}});
     return instruction;
   }
 
-  static std::vector<Use> uses_of(const Member& member) {
-    std::vector<Use> uses;
-    for (std::size_t i = 0; i < member.is_local.size(); ++i) uses.emplace_back(&member, i);
-    return uses;
-  }
-
-  unsigned uniform_pattern(const std::vector<Use>& uses) const {
-    unsigned uniform = 0;
-    for (std::size_t i = 0; i < std::min(uses.size(), Instruction::max_args); ++i) {
-      if (!is_streamed(node_of(*uses[i].first), uses[i].second)) uniform |= 1U << i;
-    }
-    return uniform;
+  /// Returns the operand's slot.
+  int add_operand(Instruction& instruction, const Member& member, std::size_t index) {
+    const int slot = slots_.operand(member, index);
+    if (index >= Instruction::max_args) return slot;
+    if (!is_streamed(node_of(member, plan_), index)) instruction.uniform |= 1U << index;
+    return instruction.args[index] = slot;
   }
 
   /// The result may overwrite an operand of its own dtype, which keeps the block's footprint small.
-  void add_kernel(Instruction::Kernel kernel, const Member& member, const std::vector<Use>& uses) {
-    Instruction& instruction = add_instruction(member, uses);
-    instruction.run = kernel;
+  void add_elementwise(const Member& member) {
+    const Node& node = node_of(member, plan_);
+    Instruction& instruction = add_instruction(member);
+    for (std::size_t i = 0; i < operand_count(member); ++i) add_operand(instruction, member, i);
+    instruction.run =
+        kernels_.elementwise(node.op.name().c_str(), node.args.back().dtype(), instruction.uniform);
     const auto release = [&](bool in_place) {
-      for (const auto& [user, i] : uses) {
-        if ((node_of(*user).args[i].dtype() == node_of(member).type.dtype) == in_place)
-          slots_.release(*user, i);
+      for (std::size_t i = 0; i < operand_count(member); ++i) {
+        if ((node.args[i].dtype() == node.type.dtype) == in_place) slots_.release(member, i);
       }
     };
     release(true);
     instruction.out = slots_.result(member);
     release(false);
-    add_stand_ins(member, instruction);
+    add_stand_ins(member, instruction, instruction.out);
   }
 
-  void add_elementwise(const Member& member) {
-    const Node& node = node_of(member);
-    const std::vector<Use> uses = uses_of(member);
-    add_kernel(kernels_.elementwise(node.op.name().c_str(), node.args.back().dtype(), uniform_pattern(uses)),
-               member, uses);
-  }
-
-  /// Runs two members as one, if the first serves only the second and there is a kernel for the pair.
-  bool add_pair(const Member& inner, const Member& outer) {
-    const std::vector<ValueId>& operands = plan_.values[outer.value].operands;
-    const auto position = std::ranges::find(operands, inner.value) - operands.begin();
-    const Type &type = node_of(outer).type, &inner_type = node_of(inner).type;
-    if (position == std::ssize(operands) || inner.stored || slots_.uses_left(inner.value) != 1 ||
-        !is_float(type.dtype) || inner_type.shape.size() != type.shape.size() ||
-        needs_.of(inner).skipped() != needs_.of(outer).skipped()) {
-      return false;
+  void add_chain(const ChainedMembers& members) {
+    Instruction& instruction = add_instruction(*members.last);
+    Chain& chain = code_.chains.emplace_back(members.chain);
+    instruction.run = kernels_.chain(chain, node_of(*members.last, plan_).type.dtype);
+    instruction.task = &chain;
+    const auto take = [&](const Use& use) {
+      const int slot = slots_.operand(*use.member, use.operand);
+      slots_.release(*use.member, use.operand);
+      return slot;
+    };
+    instruction.args[0] = take(members.start);
+    for (int stage = 0; stage < Chain::stage_count; ++stage) {
+      if (members.operands[stage].member != nullptr) chain.steps[stage].slot = take(members.operands[stage]);
     }
-    std::vector<Use> uses = uses_of(inner);
-    if (uniform_pattern(uses) == 1 && commutes(plan_.values[inner.value].node)) std::swap(uses[0], uses[1]);
-    std::ranges::copy_if(uses_of(outer), std::back_inserter(uses),
-                         [&](const Use& use) { return operands[use.second] != inner.value; });
-    const OpPair ops{node_of(inner).op.name().c_str(), node_of(outer).op.name().c_str(),
-                     static_cast<int>(position)};
-    const Instruction::Kernel kernel = kernels_.pair(ops, type.dtype, uniform_pattern(uses));
-    if (kernel != nullptr) add_kernel(kernel, outer, uses);
-    return kernel != nullptr;
+    if (members.sum != nullptr) {
+      // A block that skips the product has only zeros to add.
+      instruction.out = slots_.totals(*members.sum);
+      return;
+    }
+    if (members.quotient != nullptr) {
+      chain.quotient_slot = slots_.result(*members.quotient);
+      slots_.pass_within_kernel(*members.quotient);
+      add_stand_ins(*members.quotient, instruction, chain.quotient_slot);
+    }
+    instruction.out = slots_.result(*members.last);
+    add_stand_ins(*members.last, instruction, instruction.out);
   }
 
   /// What takes the place of a kernel in the blocks that skip it.
-  void add_stand_ins(const Member& member, const Instruction& skipped) {
+  void add_stand_ins(const Member& member, const Instruction& skipped, int out) {
     const Need& need = needs_.of(member);
-    const Type& type = node_of(member).type;
+    const Type& type = node_of(member, plan_).type;
     const auto add = [&](Instruction::Kernel kernel, int source, const Gate& gate) {
       Instruction& in = add_aid(type.shape, gate);
-      in.run = kernel, in.out = skipped.out;
+      in.run = kernel, in.out = out;
       in.args[0] = source, in.args[1] = static_cast<int>(size_of(type.dtype));
     };
     if (need.zero.any()) add(fill_with_zeros, 0, {.unless = need.unused, .only_if = need.zero});
@@ -149,7 +143,7 @@ class Assembler {
   void add_tests(const Member* source) {
     for (const Condition& condition : needs_.conditions()) {
       if (condition.source != source) continue;
-      const Node& user = node_of(*condition.user);
+      const Node& user = node_of(*condition.user, plan_);
       Instruction& test =
           add_aid(user.type.shape, {.unless = source != nullptr ? needs_.of(*source).idle() : Outcomes()});
       test.args[0] = slots_.operand(*condition.user, condition.operand);
@@ -160,13 +154,14 @@ class Assembler {
 
   Instruction& add_aid(const Shape& shape, const Gate& gate) {
     Instruction& aid = code_.aids.emplace_back();
-    slots_.keep_count(aid.width, slots_.row_dims(shape), 1);
+    slots_.keep_count(aid.width, shape, 1);
     code_.turns.push_back({&aid, gate});
     return aid;
   }
 
   void finish_sequence() {
     if (needs_.conditions().empty()) {
+      code_.sequence.reserve(code_.turns.size());
       for (const Turn& turn : code_.turns) code_.sequence.push_back(turn.instruction);
     } else {
       code_.sequence = {&code_.aids.emplace_back(Instruction{.run = run_turns, .task = &code_.turns})};
@@ -174,10 +169,10 @@ class Assembler {
   }
 
   void add_task(const Member& member) {
-    const Node& node = node_of(member);
-    Instruction& instruction = add_instruction(member, uses_of(member));
-    std::vector<int> operands;
-    for (std::size_t i = 0; i < member.is_local.size(); ++i) operands.push_back(slots_.operand(member, i));
+    const Node& node = node_of(member, plan_);
+    Instruction& instruction = add_instruction(member);
+    std::vector<int> operands(operand_count(member));
+    for (std::size_t i = 0; i < operands.size(); ++i) operands[i] = add_operand(instruction, member, i);
     if (node.op.kind != Kind::check && !member.crosses_rows) instruction.out = slots_.result(member);
     const bool has_totals = member.crosses_rows || totals_of(node, member, step_.rows.rank()) == Totals::wide;
     const int totals = has_totals ? slots_.totals(member) : -1;
@@ -188,10 +183,12 @@ class Assembler {
                      .emplace_back(make_task({member.value, node, member, step_.rows.rank(), kernels_,
                                               std::move(operands), spare, totals}))
                      .get();
-    task->resize({});
     const auto is_dynamic = [&](const Expr& arg) { return plan_.sizes.is_dynamic(arg.shape()); };
-    if (plan_.sizes.is_dynamic(node.type.shape) || std::ranges::any_of(node.args, is_dynamic))
+    if (plan_.sizes.is_dynamic(node.type.shape) || std::ranges::any_of(node.args, is_dynamic)) {
       code_.resized_tasks.push_back(task);
+    } else {
+      task->resize({});
+    }
     if (node.op.kind == Kind::draw) code_.draws.push_back(task);
     instruction.run = run_task;
     instruction.task = task;
@@ -213,10 +210,7 @@ LoopCode::LoopCode(const Step& step, const Context& context)
 }
 
 void LoopCode::resize(const Sizes& sizes) {
-  for (const Count& count : counts) {
-    *count.value = count.factor;
-    for (const std::int64_t dim : count.dims) *count.value *= sizes(dim);
-  }
+  for (const Count& count : counts) *count.value = count.factor * element_count(count.dims, sizes);
   for (Task* task : resized_tasks) task->resize(sizes);
 }
 

@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "variate/executor/cpu/chain.h"
 #include "variate/executor/cpu/stage.h"
 #include "variate/executor/cpu/task.h"
 #include "variate/executor/cpu/totals.h"
@@ -29,8 +30,9 @@ struct WholeSlot {
 struct WindowSlot {
   int slot;
   const Buffer* buffer;
+  int element_bytes;
   /// Negative if no kernel overruns it.
-  std::int64_t staging;
+  std::int64_t staging = -1;
   std::int64_t row_bytes = 0;
 };
 
@@ -47,6 +49,7 @@ struct LoopCode {
   std::vector<Turn> turns;
   /// What a block runs: the turns' instructions, or one that takes only the turns that are due.
   std::vector<const Instruction*> sequence;
+  std::vector<Chain> chains;
   std::vector<std::unique_ptr<Task>> tasks;
   std::vector<Task*> draws, resized_tasks;
 

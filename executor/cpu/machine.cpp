@@ -111,7 +111,7 @@ Status Machine::run(const RunKey& key) noexcept {
 Profile Machine::profile(const RunKey& key, double seconds) {
   if (run(key) != Status::ok) throw Error(describe_fault());
   Profile profile{context_.target.kernels->name, {}, workspace_bytes_};
-  for (const auto& stage : stages_) profile.steps.push_back(stage->outline());
+  for (const auto& stage : stages_) profile.steps.push_back(stage->outline(sizes_));
   time_steps(profile, seconds, [&](std::size_t step) { stages_[step]->run(key); });
   return profile;
 }

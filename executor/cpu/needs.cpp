@@ -1,8 +1,9 @@
 #include "variate/executor/cpu/needs.h"
 
-#include <unordered_map>
+#include <tsl/robin_map.h>
 
 #include "variate/core/primitives.h"
+#include "variate/executor/cpu/members.h"
 #include "variate/executor/cpu/work_split.h"
 #include "variate/ops/identities.h"
 #include "variate/ops/kinds.h"
@@ -54,7 +55,7 @@ class Analysis {
 
   const Value& value_at(std::size_t at) const { return plan_.values[step_.members[at].value]; }
   std::size_t source(std::size_t at, std::size_t operand) const {
-    return positions_.at(value_at(at).operands[operand]);
+    return position_of(value_at(at).operands[operand], step_);
   }
 
   Zero zero_of(std::size_t at, std::size_t operand) const {
@@ -79,7 +80,6 @@ class Analysis {
 
   void find_zeros(std::size_t at) {
     const Expr& node = value_at(at).node;
-    positions_[step_.members[at].value] = at;
     if (node->op.kind != Kind::elementwise) return;
     Zero& own = facts_[at].zero;
     if (is_choice(*node.node())) return find_sides(at);
@@ -122,12 +122,13 @@ class Analysis {
   }
 
   double block_elements(const Shape& shape) const {
-    return static_cast<double>(block_rows_ * plan_.sizes.bound(shape.squeezed().from(step_.rows.rank())));
+    return static_cast<double>(block_rows_ * row_bound(shape, step_, plan_));
   }
 
   /// Drops the conditions that cannot save the time of their test.
   void keep_worthwhile() {
     std::vector<double> work;
+    work.reserve(needs.size());
     for (std::size_t at = 0; at < needs.size(); ++at) {
       const Node& node = *value_at(at).node.node();
       work.push_back(cost_per_element(node) * block_elements(visited_shape(node)) *
@@ -137,7 +138,7 @@ class Analysis {
     std::erase_if(conditions, [&](const Condition& condition) {
       const Outcomes own = always(condition.number, false) | always(condition.number, true);
       double loss = test_bytes + block_elements(plan_.values[condition.user->value].node.shape());
-      for (std::size_t at = condition.source == nullptr ? 0 : positions_.at(condition.source->value) + 1;
+      for (std::size_t at = condition.source == nullptr ? 0 : position_of(condition.source->value, step_) + 1;
            at < needs.size() && loss > 0; ++at) {
         if ((needs[at].skipped() & own).any()) loss -= work[at];
       }
@@ -154,16 +155,13 @@ class Analysis {
   const Plan& plan_;
   std::int64_t block_rows_;
   std::vector<Facts> facts_;
-  std::unordered_map<ValueId, std::size_t> positions_;
-  std::unordered_map<ValueId, int> numbers_;
+  tsl::robin_map<ValueId, int> numbers_;
 };
 
 }  // namespace
 
 Needs::Needs(const Step& step, const Plan& plan, std::int64_t block_rows) : first_(step.members.data()) {
-  const auto chooses = [&](const Member& member) {
-    return is_choice(*plan.values[member.value].node.node());
-  };
+  const auto chooses = [&](const Member& member) { return is_choice(node_of(member, plan)); };
   if (std::ranges::none_of(step.members, chooses)) return;
   Analysis analysis(step, plan, block_rows);
   needs_ = std::move(analysis.needs);

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "variate/core/storage.h"
+#include "variate/executor/cpu/members.h"
 #include "variate/executor/cpu/work_split.h"
 
 namespace variate::cpu {
@@ -37,6 +38,24 @@ std::vector<const Instruction*> make_pieces(LoopCode& code, std::int64_t rows) {
   return pieces;
 }
 
+/// Whether a block spends long enough away from memory. A few cheap kernels keep the streams flowing, and the
+/// processor's own prefetching then does better.
+bool leaves_memory_idle(const LoopCode& code, const Step& step, const Plan& plan) {
+  constexpr double costly = 8, many_passes = 3;
+  double streamed = 0, passes = 0, costly_work = 0;
+  for (const auto* windows : {&code.reads, &code.writes}) {
+    for (const WindowSlot& window : *windows)
+      streamed += static_cast<double>(window.row_bytes) / window.element_bytes;
+  }
+  for (const Member& member : step.members) {
+    const Node& node = node_of(member, plan);
+    if (const double cost = cost_per_element(node); cost >= costly)
+      costly_work += cost * static_cast<double>(row_dims(visited_shape(node), step).size());
+  }
+  for (const Instruction& instruction : code.body) passes += static_cast<double>(instruction.width);
+  return std::max(costly_work, passes / many_passes) >= streamed;
+}
+
 /// A turn's share of the prefetches goes by the elements that it handles.
 double share_of(const Turn& turn) {
   return turn.tests >= 0 || turn.gate.only_if.any() ? 0 : static_cast<double>(turn.instruction->width) + 1;
@@ -44,10 +63,9 @@ double share_of(const Turn& turn) {
 
 }  // namespace
 
-void add_prefetches(LoopCode& code, std::int64_t rows) {
-  // With one kernel the stream never pauses, and the processor prefetches it well.
-  if (code.body.size() < 2) return;
-  const std::vector<const Instruction*> pieces = make_pieces(code, rows);
+void add_prefetches(LoopCode& code, const Step& step, const Plan& plan) {
+  if (code.body.size() < 2 || step.rows.empty() || !leaves_memory_idle(code, step, plan)) return;
+  const std::vector<const Instruction*> pieces = make_pieces(code, plan.sizes.bound(step.rows));
   if (pieces.empty()) return;
   double total = 0, passed = 0;
   for (const Turn& turn : code.turns) total += share_of(turn);

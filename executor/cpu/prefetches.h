@@ -5,8 +5,7 @@
 
 namespace variate::cpu {
 
-/// Spreads prefetches over the turns of a loop of up to `rows` rows, for the windows that are too large to be
-/// in cache already.
-void add_prefetches(LoopCode& code, std::int64_t rows);
+/// Spreads prefetches over the turns of a loop, for the windows that are too large to be in cache already.
+void add_prefetches(LoopCode& code, const Step& step, const Plan& plan);
 
 }  // namespace variate::cpu

@@ -4,6 +4,7 @@
 
 #include "variate/core/graph.h"
 #include "variate/core/primitives.h"
+#include "variate/executor/cpu/members.h"
 #include "variate/executor/cpu/work_split.h"
 #include "variate/ops/broadcasting.h"
 
@@ -95,7 +96,7 @@ Plan with_row_constants(Plan plan) {
 
 bool has_row_constants(const Step& step, const Plan& plan) {
   return std::ranges::any_of(step.members, [&](const Member& member) {
-    const Node& node = *plan.values[member.value].node.node();
+    const Node& node = node_of(member, plan);
     for (std::size_t i = 0; node.op.kind == Kind::elementwise && i < member.is_local.size(); ++i) {
       if (member.is_local[i] && !is_streamed(node, i)) return true;
     }

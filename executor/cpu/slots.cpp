@@ -1,47 +1,54 @@
 #include "variate/executor/cpu/slots.h"
 
+#include "variate/executor/cpu/members.h"
 #include "variate/executor/row_split.h"
 
 namespace variate::cpu {
 
 Slots::Slots(LoopCode& code, const Step& step, const Context& context)
-    : code_(code), step_(step), context_(context) {
-  std::size_t operand_count = 0;
+    : code_(code), step_(step), context_(context), locals_(step.members.size()) {
+  std::size_t from_memory = 0;
   for (const Member& member : step.members) {
-    const std::vector<ValueId>& operands = context.plan.values[member.value].operands;
-    operand_count += operands.size();
+    const auto& operands = context.plan.values[member.value].operands;
     for (std::size_t i = 0; i < operands.size(); ++i) {
-      if (member.is_local[i]) ++locals_[operands[i]].uses_left;
+      if (member.is_local[i]) {
+        ++local(operands[i]).uses_left;
+      } else {
+        ++from_memory;
+      }
     }
   }
   // The kept counts point into these, so they must not move.
-  code.reads.reserve(operand_count);
-  code.writes.reserve(step.members.size());
+  code.reads.reserve(from_memory);
+  code.writes.reserve(std::ranges::count(step.members, true, &Member::stored));
 }
 
-void Slots::keep_count(std::int64_t& value, const Shape& dims, std::int64_t factor) {
+void Slots::keep_count(std::int64_t& value, const Shape& shape, std::int64_t factor) {
+  const Shape dims = row_dims(shape, step_);
   value = dims.size() * factor;
   if (context_.plan.sizes.is_dynamic(dims)) code_.counts.push_back({&value, dims, factor});
 }
 
 std::int64_t Slots::block_bytes(const Shape& shape, std::int64_t element_bytes) const {
-  return code_.block_rows * context_.plan.sizes.bound(row_dims(shape)) * element_bytes;
+  return code_.block_rows * row_bound(shape, step_, context_.plan) * element_bytes;
 }
+
+Slots::Local& Slots::local(ValueId id) { return locals_[position_of(id, step_)]; }
 
 /// With one row and room to overrun, a window would never move.
 bool Slots::needs_window(ValueId id) const {
   return !step_.rows.empty() || context_.buffers[id].padding < overrun_bytes;
 }
 
-int Slots::add_window(std::vector<WindowSlot>& windows, ValueId id, const Expr& view) {
-  // Rows ops keep within their rows, and may have rows too long for a register.
-  const bool is_exact =
-      step_.members.size() == 1 && context_.plan.values[step_.members[0].value].kind() == Kind::rows;
-  const std::int64_t staging =
-      is_exact ? -1 : lasting_.take(block_bytes(view.shape(), size_of(view.dtype()))).offset;
-  WindowSlot& window = windows.emplace_back(WindowSlot{spare(1), &context_.buffers[id], staging});
-  keep_count(window.row_bytes, row_dims(view.shape()), size_of(view.dtype()));
-  return window.slot;
+void Slots::add_window(std::vector<WindowSlot>& windows, ValueId id, const Expr& view) {
+  WindowSlot& window = windows.emplace_back(
+      WindowSlot{spare(1), &context_.buffers[id], static_cast<int>(size_of(view.dtype()))});
+  keep_count(window.row_bytes, view.shape(), window.element_bytes);
+}
+
+void Slots::allow_overrun(WindowSlot& window, const Expr& view) {
+  if (window.staging < 0)
+    window.staging = lasting_.take(block_bytes(view.shape(), size_of(view.dtype()))).offset;
 }
 
 int Slots::add_whole(ValueId id) {
@@ -61,27 +68,34 @@ int Slots::spare(std::size_t count) {
 int Slots::operand(const Member& member, std::size_t index) {
   const Value& value = context_.plan.values[member.value];
   const ValueId id = value.operands[index];
-  if (member.is_local[index]) return locals_.at(id).slot;
+  if (member.is_local[index]) return local(id).slot;
   if (!follows_rows(*value.node.node(), index) || !needs_window(id)) return add_whole(id);
-  const auto known = windows_.find(id);
-  return known != windows_.end() ? known->second
-                                 : windows_[id] = add_window(code_.reads, id, value.node->args[index]);
+  const auto [known, is_new] = windows_.try_emplace(id, static_cast<int>(code_.reads.size()));
+  if (is_new) add_window(code_.reads, id, value.node->args[index]);
+  WindowSlot& window = code_.reads[known->second];
+  // Rows ops keep within their rows.
+  if (value.kind() != Kind::rows) allow_overrun(window, value.node->args[index]);
+  return window.slot;
 }
 
 int Slots::result(const Member& member) {
   const ValueId id = member.value;
   const Expr& node = context_.plan.values[id].node;
   const std::int64_t bytes = block_bytes(node.shape(), size_of(node.dtype()));
-  Local& local = locals_[id];
-  if (member.stored) {
-    local.slot = needs_window(id) ? add_window(code_.writes, id, node) : add_whole(id);
+  Local& own = local(id);
+  if (member.stored && needs_window(id)) {
+    add_window(code_.writes, id, node);
+    if (node->op.kind != Kind::rows || own.uses_left > 0) allow_overrun(code_.writes.back(), node);
+    own.slot = code_.writes.back().slot;
+  } else if (member.stored) {
+    own.slot = add_whole(id);
   } else if (member.invariant) {
-    local.slot = code_.registers.emplace_back(RegisterSlot{spare(1), lasting_.take(bytes).offset}).slot;
+    own.slot = code_.registers.emplace_back(RegisterSlot{spare(1), lasting_.take(bytes).offset}).slot;
   } else {
-    local.region = passing_.take(bytes);
-    local.slot = add_register(local.region);
+    own.region = passing_.take(bytes);
+    own.slot = add_register(own.region);
   }
-  return local.slot;
+  return own.slot;
 }
 
 int Slots::totals(const Member& member) {
@@ -96,8 +110,8 @@ int Slots::totals(const Member& member) {
 
 void Slots::release(const Member& member, std::size_t index) {
   if (!member.is_local[index]) return;
-  Local& local = locals_.at(context_.plan.values[member.value].operands[index]);
-  if (--local.uses_left == 0 && local.region.offset >= 0) passing_.give_back(local.region);
+  Local& used = local(context_.plan.values[member.value].operands[index]);
+  if (--used.uses_left == 0 && used.region.offset >= 0) passing_.give_back(used.region);
 }
 
 void Slots::finish() {

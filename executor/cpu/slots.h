@@ -1,7 +1,7 @@
 #pragma once
 // Where the members of a loop find their operands and put their results.
 
-#include <unordered_map>
+#include <tsl/robin_map.h>
 
 #include "variate/executor/arena.h"
 #include "variate/executor/cpu/kernels.h"
@@ -14,10 +14,8 @@ class Slots {
  public:
   Slots(LoopCode& code, const Step& step, const Context& context);
 
-  /// The dimensions within one row.
-  Shape row_dims(const Shape& shape) const { return shape.squeezed().from(step_.rows.rank()); }
-  /// Sets `value` to the product of `dims` and `factor`, now and whenever the sizes change.
-  void keep_count(std::int64_t& value, const Shape& dims, std::int64_t factor);
+  /// Sets `value` to `factor` times the elements in a row of `shape`, now and whenever the sizes change.
+  void keep_count(std::int64_t& value, const Shape& shape, std::int64_t factor);
 
   int operand(const Member& member, std::size_t index);
   int result(const Member& member);
@@ -26,10 +24,11 @@ class Slots {
   /// The first of `count` consecutive slots.
   int spare(std::size_t count);
 
-  /// How many operands of members still to come are this value.
-  int uses_left(ValueId id) { return locals_[id].uses_left; }
   /// Counts a use. After a value's last, its register is free for the next result.
   void release(const Member& member, std::size_t index);
+
+  /// Counts a use of this member's result by the kernel that computes it, which is never the last.
+  void pass_within_kernel(const Member& member) { --local(member.value).uses_left; }
 
   /// Fixes the registers' places, once every member has its slots.
   void finish();
@@ -43,8 +42,10 @@ class Slots {
   };
 
   std::int64_t block_bytes(const Shape& shape, std::int64_t element_bytes) const;
+  Local& local(ValueId id);
   bool needs_window(ValueId id) const;
-  int add_window(std::vector<WindowSlot>& windows, ValueId id, const Expr& view);
+  void add_window(std::vector<WindowSlot>& windows, ValueId id, const Expr& view);
+  void allow_overrun(WindowSlot& window, const Expr& view);
   int add_whole(ValueId id);
   int add_register(const Arena::Region& region);
 
@@ -54,8 +55,10 @@ class Slots {
   /// Registers that hold one value all through a block, and those that pass from value to value.
   Arena lasting_{overrun_bytes}, passing_{overrun_bytes};
   std::vector<RegisterSlot> passing_slots_;
-  std::unordered_map<ValueId, Local> locals_;
-  std::unordered_map<ValueId, int> wholes_, windows_;
+  /// For each member.
+  std::vector<Local> locals_;
+  /// The slots of values in memory, and the places of their windows among the reads.
+  tsl::robin_map<ValueId, int> wholes_, windows_;
 };
 
 }  // namespace variate::cpu

@@ -42,7 +42,7 @@ class Stage {
   /// After a run that failed.
   virtual std::string describe_fault(const Sizes& sizes) const = 0;
   /// How it divides its work at the present sizes.
-  virtual StepProfile outline() const { return {}; }
+  virtual StepProfile outline(const Sizes& /*sizes*/) const { return {}; }
 };
 
 }  // namespace variate::cpu

@@ -1,6 +1,7 @@
 #include "variate/executor/cpu/totals.h"
 
 #include "variate/core/storage.h"
+#include "variate/executor/cpu/members.h"
 #include "variate/executor/cpu/walk.h"
 #include "variate/executor/cpu/work_split.h"
 
@@ -59,7 +60,7 @@ Totals totals_of(const Node& node, const Member& member, int row_rank) {
 
 Accumulators::Accumulators(const std::vector<TotalsSlot>& slots, const Step& step, const Context& context) {
   for (const auto& [slot, member] : slots) {
-    const Node& node = *context.plan.values[member->value].node.node();
+    const Node& node = node_of(*member, context.plan);
     const Totals totals = totals_of(node, *member, step.rows.rank());
     const bool is_wide = totals == Totals::wide;
     const Combine how =
@@ -75,10 +76,7 @@ Accumulators::Accumulators(const std::vector<TotalsSlot>& slots, const Step& ste
 
 void Accumulators::resize(const Sizes& sizes) {
   for (auto* accumulators : {&wide_, &in_place_}) {
-    for (Accumulator& total : *accumulators) {
-      total.count = 1;
-      for (const std::int64_t dim : total.type->shape) total.count *= sizes(dim);
-    }
+    for (Accumulator& total : *accumulators) total.count = element_count(total.type->shape, sizes);
   }
 }
 

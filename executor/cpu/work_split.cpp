@@ -1,8 +1,9 @@
 #include "variate/executor/cpu/work_split.h"
 
-#include <unordered_map>
+#include <tsl/robin_map.h>
 
 #include "variate/core/storage.h"
+#include "variate/executor/cpu/members.h"
 #include "variate/executor/cpu/row_constants.h"
 #include "variate/executor/cpu/walk.h"
 #include "variate/executor/row_split.h"
@@ -26,16 +27,12 @@ constexpr std::int64_t max_totals_bytes = 4 << 20;
 
 std::int64_t lane_bytes(const Node& node) { return std::max<std::int64_t>(4, size_of(node.type.dtype)); }
 
-std::int64_t in_row(const Shape& shape, const Step& step, const Plan& plan) {
-  return plan.sizes.bound(shape.squeezed().from(step.rows.rank()));
-}
-
 /// The most bytes of one row that are live at once, counting all that streams from and to memory.
 std::int64_t peak_row_bytes(const Step& step, const Plan& plan) {
   const auto bytes = [&](const Expr& value) {
-    return in_row(value.shape(), step, plan) * size_of(value.dtype());
+    return row_bound(value.shape(), step, plan) * size_of(value.dtype());
   };
-  std::unordered_map<ValueId, std::int64_t> needed;
+  tsl::robin_map<ValueId, std::int64_t> needed(2 * step.members.size());
   std::int64_t live = 0, lasting = 0, peak = 1;
   for (auto member = step.members.rbegin(); member != step.members.rend(); ++member) {
     const Value& value = plan.values[member->value];
@@ -43,8 +40,8 @@ std::int64_t peak_row_bytes(const Step& step, const Plan& plan) {
     if (member->invariant || (member->stored && !member->crosses_rows)) lasting += bytes(value.node);
     for (std::size_t i = 0; i < value.operands.size(); ++i) {
       if (!member->is_local[i] && !follows_rows(*value.node.node(), i)) continue;
-      const auto [use, is_last] = needed.try_emplace(value.operands[i], bytes(value.node->args[i]));
-      if (is_last) (member->is_local[i] ? live : lasting) += use->second;
+      const auto [use, is_last] = needed.try_emplace(value.operands[i]);
+      if (is_last) (member->is_local[i] ? live : lasting) += use.value() = bytes(value.node->args[i]);
     }
     peak = std::max(peak, live);
   }
@@ -54,7 +51,7 @@ std::int64_t peak_row_bytes(const Step& step, const Plan& plan) {
 /// The fewest of the loop's rows that a member works well on.
 std::int64_t preferred_rows(const Node& node, const Step& step, const Plan& plan) {
   const auto in_loop_rows = [&](std::int64_t own_rows) {
-    return own_rows / std::max<std::int64_t>(1, in_row(splittable_dims(node), step, plan));
+    return own_rows / std::max<std::int64_t>(1, row_bound(splittable_dims(node), step, plan));
   };
   if (node.op.kind == Kind::rows)
     return in_loop_rows(static_cast<const RowsOp&>(node.op).preferred_rows(arg_types(node), node.attrs));
@@ -71,7 +68,7 @@ double estimate_nanoseconds(const Step& step, const Plan& plan) {
   constexpr double nanoseconds_per_byte = 0.012;
   double time = 0;
   for (const Member& member : step.members) {
-    const Node& node = *plan.values[member.value].node.node();
+    const Node& node = node_of(member, plan);
     const double bytes =
         static_cast<double>(lane_bytes(node)) * static_cast<double>(plan.sizes.bound(visited_shape(node)));
     time += nanoseconds_per_byte * bytes * cost_per_element(node);
@@ -96,8 +93,8 @@ std::int64_t choose_block_rows(const Step& step, const Plan& plan) {
   if (step.rows.empty() || has_row_constants(step, plan)) return 1;
   std::int64_t widest = 1, preferred = 1;
   for (const Member& member : step.members) {
-    const Node& node = *plan.values[member.value].node.node();
-    widest = std::max(widest, in_row(visited_shape(node), step, plan));
+    const Node& node = node_of(member, plan);
+    widest = std::max(widest, row_bound(visited_shape(node), step, plan));
     preferred = std::max(preferred, preferred_rows(node, step, plan));
   }
   std::int64_t rows =
@@ -111,7 +108,7 @@ std::int64_t choose_block_rows(const Step& step, const Plan& plan) {
 bool repeats_long_row(const Step& step, const Plan& plan) {
   return step.rows.rank() > 1 && step.rows[0] > 0 &&
          std::ranges::any_of(step.members, [&](const Member& member) {
-           const Node& node = *plan.values[member.value].node.node();
+           const Node& node = node_of(member, plan);
            return node.op.kind == Kind::read && node.args[0].shape().size() > 4 * max_row_elements &&
                   step.rows.from(1).size() > max_row_elements && repeated_dims(node).rank() == 1;
          });

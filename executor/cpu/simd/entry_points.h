@@ -7,7 +7,7 @@
 namespace variate::cpu::VARIATE_ISA {
 
 Instruction::Kernel function_kernel(const char* op, DType lane, unsigned uniform);
-Instruction::Kernel pair_kernel(const OpPair& ops, DType lane, unsigned uniform);
+Instruction::Kernel chain_kernel(const Chain& chain, DType lane);
 DrawKernel draw_kernel(const char* op, DType dtype);
 TileKernel read_kernel(DType dtype);
 ReductionKernels reduction_kernels(Combine combine, DType dtype, bool wide);

@@ -17,7 +17,7 @@ Instruction::Kernel elementwise_kernel(const char* op, DType lane, unsigned unif
 
 constinit const Kernels kernels{VARIATE_NAME_OF(VARIATE_ISA),
                                 elementwise_kernel,
-                                pair_kernel,
+                                chain_kernel,
                                 draw_kernel,
                                 read_kernel,
                                 reduction_kernels,

@@ -14,14 +14,6 @@ namespace variate::cpu::VARIATE_ISA {
 inline constexpr int light_cost = 8;
 inline constexpr unsigned any_pattern = ~0U;
 
-/// True for the first `count` lanes.
-template <class T>
-VARIATE_INLINE PackMask<T> first_lanes(std::int64_t count) {
-  Pack<T> lane;
-  for (int i = 0; i < Pack<T>::size; ++i) lane.lanes[i] = T(i);
-  return lane < Pack<T>(T(count));
-}
-
 /// Reads an argument whose elements are `Stored` as values of type V: a scalar, a pack or a mask.
 template <class V, class Stored, bool Uniform>
 struct Stream {

@@ -106,6 +106,14 @@ struct Pack {
   }
 };
 
+/// True for the first `count` lanes.
+template <class T>
+VARIATE_INLINE PackMask<T> first_lanes(std::int64_t count) {
+  Pack<T> lane;
+  for (int i = 0; i < Pack<T>::size; ++i) lane.lanes[i] = T(i);
+  return lane < Pack<T>(T(count));
+}
+
 template <int Distance, class T, int... Lane>
 VARIATE_INLINE Pack<T> swap_lanes(Pack<T> x, std::integer_sequence<int, Lane...> /*lanes*/) {
   return Pack<T>(__builtin_shufflevector(x.lanes, x.lanes, (Lane ^ Distance)...));

@@ -1,6 +1,5 @@
 #include "variate/executor/cpu/simd/entry_points.h"
 #include "variate/executor/cpu/simd/indexed.h"
-#include "variate/executor/cpu/simd/lanes.h"
 #include "variate/executor/cpu/simd/squares.h"
 
 namespace variate::cpu::VARIATE_ISA {
