@@ -2,9 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include <iterator>
-#include <sstream>
-
 #include "variate/core/attrs.h"
 #include "variate/core/fail.h"
 #include "variate/core/names.h"
@@ -12,9 +9,14 @@
 namespace variate {
 namespace {
 
+/// Not through a stream, whose locale would cost most of the time that filling the registries takes.
 std::vector<std::string> words(std::string_view text) {
-  std::istringstream stream{std::string(text)};
-  return {std::istream_iterator<std::string>(stream), {}};
+  std::vector<std::string> found;
+  for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
+    end = std::min(text.find(' ', start), text.size());
+    if (end > start) found.emplace_back(text.substr(start, end - start));
+  }
+  return found;
 }
 
 }  // namespace

@@ -39,7 +39,11 @@ class TreeBuilder {
 
   bool start_array(std::size_t /*size*/) { return open(Json::List()); }
   bool end_array() { return close(); }
-  bool start_object(std::size_t /*size*/) { return open(Json::Object()); }
+  bool start_object(std::size_t /*size*/) {
+    Json::Object members;
+    members.reserve(4);  // a node's
+    return open(std::move(members));
+  }
   bool key(const std::string& name) {
     std::get<Json::Object>(open_.back().value).push_back({name, {}});
     return true;

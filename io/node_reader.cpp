@@ -37,6 +37,16 @@ Names names_of_node(const Json& node) {
   return names;
 }
 
+/// As `at_place`, for a place that is worth spelling out only if there is an error.
+template <class Place, class Work>
+decltype(auto) at_lazy_place(const Place& place, const Work& work) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    fail("{}: {}", place(), error.what());
+  }
+}
+
 std::string param_place(const Signature& signature, std::size_t index) {
   return fmt::format("{}: argument '{}'", signature.name,
                      signature.params[std::min(index, signature.params.size() - 1)]);
@@ -57,7 +67,8 @@ void NodeReader::read(const Json& nodes) {
   values_.reserve(values_.size() + nodes_->size());
   std::shared_ptr<const std::string> origin;
   for (const Json& node : *nodes_) {
-    const Names names = at_place(fmt::format("nodes[{}]", &node - nodes_->data()), [&] {
+    const auto position = [&] { return fmt::format("nodes[{}]", &node - nodes_->data()); };
+    const Names names = at_lazy_place(position, [&] {
       if (node.find("name") == nullptr) node.allow_keys(keys);
       return names_of_node(node);
     });
@@ -146,7 +157,8 @@ Argument NodeReader::build(const Json& node) {
   Arguments arguments;
   for (std::size_t i = 0; i < call.params.size(); ++i) {
     if (call.params[i] == nullptr) continue;
-    at_place(param_place(signature, i), [&] {
+    const auto place = [&] { return param_place(signature, i); };
+    at_lazy_place(place, [&] {
       if (!is_tensor_op)
         return arguments.named.push_back({signature.params.at(i), argument(*call.params[i])});
       if (is_list_of_names(*call.params[i]))
@@ -172,7 +184,8 @@ Attrs NodeReader::attrs_of(const NodeCall& call) {
   for (std::size_t i = 0; i < call.attrs.size(); ++i) {
     if (call.attrs[i] == nullptr) continue;
     const std::string& name = call.signature.attrs[i];
-    attrs.set(name, at_place("attr '" + name + "'", [&] { return attr(name, *call.attrs[i]); }));
+    const auto place = [&] { return "attr '" + name + "'"; };
+    attrs.set(name, at_lazy_place(place, [&] { return attr(name, *call.attrs[i]); }));
   }
   return attrs;
 }
