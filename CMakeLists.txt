@@ -47,7 +47,7 @@ target_compile_features(variate_headers INTERFACE cxx_std_20)
 
 add_library(variate STATIC)
 add_library(variate::variate ALIAS variate)
-target_link_libraries(variate PUBLIC variate_headers PRIVATE ${CMAKE_DL_LIBS} fmt::fmt TBB::tbb TBB::tbbmalloc zip)
+target_link_libraries(variate PUBLIC variate_headers PRIVATE ${CMAKE_DL_LIBS} fmt::fmt TBB::tbb TBB::tbbmalloc csv zip)
 
 add_library(variate_build_options INTERFACE)
 target_link_libraries(variate_build_options INTERFACE

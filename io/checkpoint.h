@@ -24,8 +24,7 @@ std::optional<Generator> load_parameters(const std::string& path, const Program&
 /// Writes a program file that computes `outputs`, by default the program's own, and makes no updates. It has
 /// the inputs and parameters that they need, and each parameter's initial value is its present one. `inputs`
 /// gives inputs to keep whether needed or not, and their order; then no other may be needed. A path that ends
-/// in
-/// ".json" gets text.
+/// in ".json" gets text.
 void save_inference_model(const std::string& path, const Program& program,
                           const std::vector<Program::Named>& outputs = {}, const Exprs& inputs = {});
 /// A Program with the saved parameters as constants, which uses no Scope and needs no startup.

@@ -2,6 +2,7 @@
 // Reading a CSV cell as a number, with a decimal point or a decimal comma.
 
 #include <charconv>
+#include <string>
 #include <string_view>
 
 #include "variate/core/dtype.h"
@@ -35,7 +36,7 @@ class CsvNumbers {
   struct Mark {
     void note(std::string_view cell);
     /// The first cell that has this mark.
-    std::string_view first{};
+    std::string first{};
     /// Whether some cell has it where it cannot be grouping thousands.
     bool is_decimal = false;
   };

@@ -1,52 +1,115 @@
 #include "variate/io/csv_records.h"
 
 #include <algorithm>
+#include <new>
 
 namespace variate::io {
+namespace {
 
-CsvRecords::CsvRecords(std::string_view text, char separator)
-    : start_(text.data()), at_(start_), end_(start_ + text.size()), separator_(separator) {
-  for (const unsigned char c : {separator, '\n', '\r'}) ends_cell_[c] = true;
+constexpr unsigned char strict = CSV_REPALL_NL | CSV_STRICT | CSV_STRICT_FINI;
+
+/// The end, if there is none.
+const char* first_in(std::string_view text, char wanted) {
+  return text.data() + std::min(text.find(wanted), text.size());
 }
 
+std::string_view trimmed(std::string_view cell) {
+  const auto is_blank = [](char c) { return c == ' ' || c == '\t'; };
+  while (!cell.empty() && is_blank(cell.front())) cell.remove_prefix(1);
+  while (!cell.empty() && is_blank(cell.back())) cell.remove_suffix(1);
+  return cell;
+}
+
+}  // namespace
+
+CsvRecords::CsvRecords(std::string_view text, char separator)
+    : from_here_(text), rest_(text), line_feed_(first_in(text, '\n')), separator_(separator) {
+  csv_init(&parser_, strict);
+  csv_set_delim(&parser_, separator);
+  csv_set_blk_size(&parser_, 1 << 16);
+}
+
+CsvRecords::~CsvRecords() { csv_free(&parser_); }
+
 bool CsvRecords::next() {
-  for (empty_lines_ = 0; at_ != end_; ++empty_lines_) {
-    start_ = at_;
-    cells_.clear();
-    well_quoted_ = true;
-    bool has_text = false, has_quotes = false;
-    do {
-      while (at_ != end_ && is_space(*at_)) ++at_;
-      const bool quoted = at_ != end_ && *at_ == '"';
-      has_quotes |= quoted;
-      has_text |= !cells_.emplace_back(quoted ? quoted_cell() : plain_cell()).empty();
-    } while (at_ != end_ && *at_++ == separator_);
-    if (at_ != end_ && at_[-1] == '\r' && *at_ == '\n') ++at_;
+  for (empty_lines_ = 0; !rest_.empty(); ++empty_lines_) {
+    read_record();
     // A lone "" is how a table of one column tells a missing value from an empty row.
-    if (has_text || !well_quoted_ || (has_quotes && cells_.size() == 1)) return true;
+    if (used_width() > 0 || cells_.size() == 1 || !well_quoted_) return true;
   }
   return false;
 }
 
-std::string_view CsvRecords::trimmed(const char* first, const char* last) const {
-  while (first != last && is_space(*first)) ++first;
-  while (first != last && is_space(last[-1])) --last;
-  return {first, last};
+std::size_t CsvRecords::used_width() const {
+  return cells_.rend() -
+         std::find_if(cells_.rbegin(), cells_.rend(), [](auto cell) { return !cell.empty(); });
 }
 
-std::string_view CsvRecords::plain_cell() {
-  const char *first = at_, *last = at_;
-  while (last != end_ && !ends_cell_[static_cast<unsigned char>(*last)]) ++last;
-  at_ = last;
-  return trimmed(first, last);
+void CsvRecords::read_record() {
+  from_here_ = rest_;
+  cells_.clear();
+  well_quoted_ = true;
+  const std::string_view line = take_line();
+  line.find('"') == std::string_view::npos ? split(line) : unquote(line);
 }
 
-std::string_view CsvRecords::quoted_cell() {
-  const char *first = at_ + 1, *last = std::find(first, end_, '"');
-  while (end_ - last > 1 && last[1] == '"') last = std::find(last + 2, end_, '"');
-  at_ = last == end_ ? end_ : last + 1;
-  well_quoted_ &= last != end_ && plain_cell().empty();
-  return trimmed(first, last);
+/// With no quote there is nothing to parse, and libcsv would take longer than reading the numbers does.
+void CsvRecords::split(std::string_view line) {
+  while (line.ends_with('\n') || line.ends_with('\r')) line.remove_suffix(1);
+  for (std::size_t start = 0, end = 0; start <= line.size(); start = end + 1) {
+    end = std::min(line.find(separator_, start), line.size());
+    cells_.push_back(trimmed(line.substr(start, end - start)));
+  }
+  if (cells_.size() == 1 && cells_[0].empty()) cells_.clear();
+}
+
+void CsvRecords::unquote(std::string_view first_line) {
+  bytes_.clear();
+  has_ended_ = false;
+  well_quoted_ = parse(first_line);
+  while (!has_ended_ && well_quoted_ && !rest_.empty()) well_quoted_ = parse(take_line());
+  if (!has_ended_ && csv_fini(&parser_, add_cell, end_record, this) != 0) {
+    well_quoted_ = false;
+    cells_.emplace_back();
+  }
+  // Only now has `bytes_` stopped moving.
+  const char* start = bytes_.data();
+  for (std::string_view& cell : cells_) {
+    cell = {start, cell.size()};
+    start += cell.size();
+  }
+}
+
+std::string_view CsvRecords::take_line() {
+  if (line_feed_ < rest_.data()) line_feed_ = first_in(rest_, '\n');
+  const char* last = first_in({rest_.data(), line_feed_}, '\r');
+  if (last + 1 == line_feed_) ++last;
+  const std::string_view line = rest_.substr(0, last + 1 - rest_.data());
+  rest_.remove_prefix(line.size());
+  return line;
+}
+
+/// False if a quote is closed in the middle of a cell.
+bool CsvRecords::parse(std::string_view line) {
+  while (true) {
+    line.remove_prefix(csv_parse(&parser_, line.data(), line.size(), add_cell, end_record, this));
+    if (line.empty()) return true;
+    if (csv_error(&parser_) != CSV_EPARSE) throw std::bad_alloc();
+    if (parser_.quoted != 0) return false;
+    // A quote inside a cell that has none around it is text, as in 5" pipe.
+    csv_set_opts(&parser_, 0);
+    line.remove_prefix(csv_parse(&parser_, line.data(), 1, add_cell, end_record, this));
+    csv_set_opts(&parser_, strict);
+  }
+}
+
+void CsvRecords::add_cell(void* bytes, std::size_t size, void* self) {
+  CsvRecords& records = *static_cast<CsvRecords*>(self);
+  records.bytes_ += records.cells_.emplace_back(trimmed({static_cast<const char*>(bytes), size}));
+}
+
+void CsvRecords::end_record(int /*character*/, void* self) {
+  static_cast<CsvRecords*>(self)->has_ended_ = true;
 }
 
 std::size_t line_number(std::string_view text, const char* position) {

@@ -1,7 +1,9 @@
 #pragma once
-// Splitting CSV text into records and cells.
+// CSV text as records of cells. libcsv parses the quotes.
 
-#include <array>
+#include <csv.h>
+
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -9,35 +11,47 @@ namespace variate::io {
 
 using Cells = std::vector<std::string_view>;
 
-/// Reads the records of RFC 4180, with any separator and any line ending.
+/// libcsv gives no positions, so it is handed one line at a time.
 class CsvRecords {
  public:
   CsvRecords(std::string_view text, char separator);
+  CsvRecords(const CsvRecords&) = delete;
+  CsvRecords& operator=(const CsvRecords&) = delete;
+  ~CsvRecords();
 
   /// Moves to the next record that is not an empty row; false at the end of the text.
   bool next();
-  /// Without their quotes or the spaces around them. A doubled quote stays doubled.
+  /// At least one, without their quotes or the spaces around them. They last until the next record.
   const Cells& cells() const { return cells_; }
+  /// How many there are, without the empty ones at the end.
+  std::size_t used_width() const;
   /// False if a quote is left open, or is closed in the middle of a cell.
   bool well_quoted() const { return well_quoted_; }
   /// How many empty rows `next` skipped to get here.
   std::size_t empty_lines_before() const { return empty_lines_; }
   /// The text from this record on, and the text after it.
-  std::string_view from_here() const { return {start_, end_}; }
-  std::string_view rest() const { return {at_, end_}; }
+  std::string_view from_here() const { return from_here_; }
+  std::string_view rest() const { return rest_; }
 
  private:
-  bool is_space(char c) const { return (c == ' ' || c == '\t') && c != separator_; }
-  std::string_view trimmed(const char* first, const char* last) const;
-  std::string_view plain_cell();
-  std::string_view quoted_cell();
+  void read_record();
+  std::string_view take_line();
+  void split(std::string_view line);
+  void unquote(std::string_view first_line);
+  bool parse(std::string_view line);
+  static void add_cell(void* bytes, std::size_t size, void* self);
+  static void end_record(int character, void* self);
 
-  const char *start_, *at_, *end_;
+  csv_parser parser_{};
+  std::string_view from_here_, rest_;
+  /// The first in `rest_`, kept so that a text with none is searched only once.
+  const char* line_feed_;
   char separator_;
-  std::array<bool, 256> ends_cell_{};
+  /// What the cells of a record with quotes view.
+  std::string bytes_;
   Cells cells_;
-  bool well_quoted_ = true;
   std::size_t empty_lines_ = 0;
+  bool has_ended_ = false, well_quoted_ = true;
 };
 
 /// The number of the line that `position` is in, from 1.

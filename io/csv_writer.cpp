@@ -1,5 +1,7 @@
 #include "variate/io/csv_writer.h"
 
+#include <csv.h>
+
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -25,12 +27,19 @@ std::int64_t row_count(const Feeds& tensors) {
   return first != nullptr ? first->value.shape()[0] : 1;
 }
 
+std::string in_quotes(std::string_view text) {
+  std::string cell(2 * text.size() + 2, '\0');
+  cell.resize(csv_write(cell.data(), cell.size(), text.data(), text.size()));
+  return cell;
+}
+
 void append_headings(std::string& out, const Feed& tensor) {
   const Shape shape = row_shape(tensor.value);
   for (std::int64_t i = 0; i < shape.size(); ++i) {
     const std::string text = csv_heading(tensor.name + (shape.empty() ? "" : to_string(unravel(i, shape))));
     const bool needs_quotes = text.find_first_of("\",;|# \t\r\n") != std::string::npos;
-    out += needs_quotes ? '"' + text + "\"," : text + ',';
+    out += needs_quotes ? in_quotes(text) : text;
+    out += ',';
   }
 }
 
@@ -58,7 +67,7 @@ std::string csv_heading(std::string_view name) {
   bool starts_cell = true;
   for (const char c : name) {
     if (starts_cell && !is_plain(c)) text += '\'';
-    text.append(c == '"' ? 2 : 1, c);
+    text += c;
     starts_cell = c == ';' || c == '\t' || c == '\r' || c == '\n';
   }
   return text;

@@ -12,7 +12,7 @@ namespace variate::io {
 /// tensor with more axes takes several columns, "x[0]", "x[1]", and a scalar is repeated on every row.
 std::string csv_table(const Feeds& tensors);
 
-/// A name as it stands between a heading's quotes. An apostrophe keeps a spreadsheet from taking it for a
+/// A name as a heading. An apostrophe keeps a spreadsheet from taking it for a
 /// formula, a number or a date.
 std::string csv_heading(std::string_view name);
 

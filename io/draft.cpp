@@ -56,19 +56,28 @@ Draft::~Draft() {
 }
 
 void Draft::write(std::string_view bytes) {
-  expect_success(bytes.empty() || std::fwrite(bytes.data(), bytes.size(), 1, stream_) == 1);
+  constexpr std::size_t piece_size = 4 << 20;
+  for (std::size_t start = 0; start < bytes.size(); start += piece_size) {
+    const std::string_view piece = bytes.substr(start, piece_size);
+    expect_success(std::fwrite(piece.data(), piece.size(), 1, stream_) == 1);
+    // The disk takes each piece while the next is copied.
+    if (piece.size() == piece_size) sync_file_range(fileno(stream_), 0, 0, SYNC_FILE_RANGE_WRITE);
+  }
 }
 
-void Draft::commit() {
-  expect_success(std::fflush(stream_) == 0 && fsync(fileno(stream_)) == 0);
+void Draft::commit(Sync sync) {
+  const int descriptor = fileno(stream_);
+  // NFS tells of a full disk only on a sync or a close.
+  expect_success(std::fflush(stream_) == 0 &&
+                 (sync == Sync::wait ? fsync(descriptor) : close(dup(descriptor))) == 0);
   // A link cannot replace a file, so the draft has a name for the moment before it does.
-  const std::string handle = fmt::format("/proc/self/fd/{}", fileno(stream_));
+  const std::string handle = fmt::format("/proc/self/fd/{}", descriptor);
   expect_success(is_named_ ||
                  linkat(AT_FDCWD, handle.c_str(), AT_FDCWD, name_.c_str(), AT_SYMLINK_FOLLOW) == 0);
   is_named_ = true;
   expect_success(std::rename(name_.c_str(), path_.c_str()) == 0);
   is_named_ = false;
-  sync_folder(folder_);
+  if (sync == Sync::wait) sync_folder(folder_);
 }
 
 }  // namespace variate::io

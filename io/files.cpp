@@ -11,8 +11,6 @@
 #include <system_error>
 
 #include "variate/core/fail.h"
-#include "variate/core/names.h"
-#include "variate/io/draft.h"
 
 namespace variate::io {
 namespace {
@@ -41,32 +39,39 @@ std::string read_to_end(std::FILE* file) {
 
 }  // namespace
 
+struct FileBytes::Mapping {
+  Mapping(File opened, const struct stat& status)
+      : file(std::move(opened)),
+        status(status),
+        memory(mmap(nullptr, status.st_size, PROT_READ, MAP_PRIVATE, fileno(file.get()), 0)) {
+    expect_success(memory != MAP_FAILED, "read");
+  }
+  ~Mapping() { munmap(memory, status.st_size); }
+
+  File file;
+  struct stat status;
+  void* memory;
+};
+
 FileBytes::FileBytes(const std::filesystem::path& path) {
-  const File file(std::fopen(path.c_str(), "rb"));
+  File file(std::fopen(path.c_str(), "rbe"));
   struct stat status {};
   expect_success(file && fstat(fileno(file.get()), &status) == 0, "open");
-  if (!S_ISREG(status.st_mode) || status.st_size == 0) {
-    const auto bytes = std::make_shared<const std::string>(read_to_end(file.get()));
-    owner_ = bytes;
-    view_ = *bytes;
-    return;
+  if (S_ISREG(status.st_mode) && status.st_size > 0) {
+    mapping_ = std::make_shared<const Mapping>(std::move(file), status);
+    view_ = {static_cast<const char*>(mapping_->memory), static_cast<std::size_t>(status.st_size)};
+  } else {
+    piped_ = std::make_shared<const std::string>(read_to_end(file.get()));
+    view_ = *piped_;
   }
-  const std::size_t size = status.st_size;
-  void* memory = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(file.get()), 0);
-  expect_success(memory != MAP_FAILED, "read");
-  owner_ = std::shared_ptr<void>(memory, [size](void* mapped) { munmap(mapped, size); });
-  view_ = {static_cast<const char*>(memory), size};
 }
 
-Tensor tensor_to_fill(DType dtype, const Shape& shape) {
-  constexpr std::size_t huge_page = 1 << 21;
-  Tensor tensor(dtype, shape);
-  void* start = tensor.writable_bytes();
-  std::size_t size = tensor.byte_size();
-  if (std::align(huge_page, huge_page, start, size) != nullptr) {
-    madvise(start, size - size % huge_page, MADV_HUGEPAGE);
-  }
-  return tensor;
+bool FileBytes::has_changed() const {
+  if (!mapping_) return false;
+  struct stat now {};
+  const struct stat& then = mapping_->status;
+  return fstat(fileno(mapping_->file.get()), &now) != 0 || now.st_size != then.st_size ||
+         now.st_mtim.tv_sec != then.st_mtim.tv_sec || now.st_mtim.tv_nsec != then.st_mtim.tv_nsec;
 }
 
 Utf8Text::Utf8Text(std::string_view bytes) : view_(bytes.substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0)) {
@@ -81,10 +86,16 @@ Utf8Text::Utf8Text(std::string_view bytes) : view_(bytes.substr(bytes.starts_wit
   view_ = {converted_.data(), out};
 }
 
-void write_file(const std::filesystem::path& path, std::initializer_list<std::string_view> pieces) {
+void write_file(const std::filesystem::path& path, std::initializer_list<std::string_view> pieces,
+                Sync sync) {
   Draft draft(path);
   for (const std::string_view piece : pieces) draft.write(piece);
-  draft.commit();
+  draft.commit(sync);
+}
+
+std::string misspelling_of(std::string_view name, const Names& present) {
+  const std::string* nearest = nearest_name(name, present);
+  return nearest != nullptr ? fmt::format("; is {} meant to be '{}'?", excerpt(*nearest), name) : "";
 }
 
 std::string extension_of(const std::filesystem::path& path) { return lower_case(path.extension().string()); }

@@ -7,7 +7,8 @@
 #include <string>
 #include <string_view>
 
-#include "variate/core/tensor.h"
+#include "variate/core/names.h"
+#include "variate/io/draft.h"
 
 namespace variate::io {
 
@@ -16,15 +17,15 @@ class FileBytes {
  public:
   explicit FileBytes(const std::filesystem::path& path);
   std::string_view view() const { return view_; }
+  /// Whether the file has been written to since it was mapped. One that was replaced or removed has not.
+  bool has_changed() const;
 
  private:
-  std::shared_ptr<const void> owner_;
+  struct Mapping;
+  std::shared_ptr<const Mapping> mapping_;
+  std::shared_ptr<const std::string> piped_;
   std::string_view view_;
 };
-
-/// An uninitialised tensor for a file's numbers. It asks for huge pages, since faulting small ones in takes
-/// longer than reading the file.
-Tensor tensor_to_fill(DType dtype, const Shape& shape);
 
 /// A text without its byte-order mark, converted if that says it is UTF-16. The bytes must outlive it.
 class Utf8Text {
@@ -40,7 +41,11 @@ class Utf8Text {
 };
 
 /// Writes the pieces one after the other. The file is replaced in one step, or else left as it was.
-void write_file(const std::filesystem::path& path, std::initializer_list<std::string_view> pieces);
+void write_file(const std::filesystem::path& path, std::initializer_list<std::string_view> pieces,
+                Sync sync = Sync::wait);
+
+/// For the end of a message that a file lacks `name`: the nearest of those that it has, if one is near.
+std::string misspelling_of(std::string_view name, const Names& present);
 
 /// In lower case, with its dot.
 std::string extension_of(const std::filesystem::path& path);

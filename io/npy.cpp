@@ -7,16 +7,14 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <charconv>
 #include <cmath>
 #include <cstring>
 #include <limits>
-#include <optional>
 #include <utility>
 
 #include "variate/core/fail.h"
 #include "variate/core/names.h"
-#include "variate/io/files.h"
+#include "variate/io/json_tensor.h"
 
 namespace variate::io {
 namespace {
@@ -25,75 +23,46 @@ constexpr std::string_view magic = "\x93NUMPY";
 constexpr char native_order = std::endian::native == std::endian::little ? '<' : '>';
 
 struct Header {
-  std::string_view descr;
+  std::string descr;
   bool fortran_order;
   Shape shape;
 };
 
-/// Reads the Python dictionary that describes the array.
-class HeaderParser {
- public:
-  explicit HeaderParser(std::string_view text) : whole_(text), rest_(text) {}
+/// The header is a Python dictionary, which differs from JSON only in its spelling.
+std::string respelt_as_json(std::string_view header) {
+  std::string json;
+  for (const char c : header) {
+    const char before = json.empty() ? ' ' : json.back();
+    const bool is_python_2_long = c == 'L' && before >= '0' && before <= '9';
+    if (is_python_2_long || (c == ' ' && before == ',')) continue;
+    if ((c == ')' || c == '}') && before == ',') json.pop_back();
+    constexpr std::string_view python = "'()TF", same_in_json = "\"[]tf";
+    json += python.find(c) == std::string_view::npos ? c : same_in_json[python.find(c)];
+  }
+  return json;
+}
 
-  Header parse() {
-    std::optional<std::string_view> descr;
-    std::optional<bool> fortran_order;
-    std::optional<Shape> shape;
-    expect(take("{"));
-    for (; !take("}"); take(",")) {
-      const std::string_view key = string();
-      expect(take(":"));
-      if (key == "descr" && !descr) {
-        if (take("[")) fail("the array holds records, expected plain numbers");
-        descr = string();
-      } else if (key == "fortran_order" && !fortran_order) {
-        fortran_order = take("True");
-        expect(*fortran_order || take("False"));
-      } else {
-        expect(key == "shape" && !shape);
-        shape = tuple();
-      }
-    }
-    expect(descr && fortran_order && shape);
-    return {*descr, *fortran_order, *shape};
+Json header_as_json(std::string_view text) {
+  try {
+    return parse_json(respelt_as_json(text));
+  } catch (const Error&) {
+    fail("the header {} is malformed", excerpt(text));
   }
+}
 
- private:
-  void expect(bool holds) const {
-    if (!holds) fail("the header {} is malformed", excerpt(whole_));
-  }
-  bool take(std::string_view token) {
-    rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\n"), rest_.size()));
-    if (!rest_.starts_with(token)) return false;
-    rest_.remove_prefix(token.size());
-    return true;
-  }
-  std::string_view string() {
-    const bool single = take("'");
-    expect(single || take("\""));
-    const std::size_t end = rest_.find(single ? '\'' : '"');
-    expect(end != std::string_view::npos);
-    const std::string_view text = rest_.substr(0, end);
-    rest_.remove_prefix(end + 1);
-    return text;
-  }
-  Shape tuple() {
-    Shape shape;
-    expect(take("("));
-    while (!take(")")) {
-      std::int64_t dim = 0;
-      const auto [end, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), dim);
-      expect(error == std::errc() && dim >= 0);
-      rest_.remove_prefix(end - rest_.data());
-      shape.push_back(dim);
-      take("L");  // as Python 2 wrote them
-      take(",");
-    }
-    return shape;
-  }
-
-  std::string_view whole_, rest_;
-};
+Header parse_header(std::string_view text) {
+  constexpr std::size_t longest = 1 << 20;
+  if (text.size() > longest) fail("the header has {} bytes, expected at most {}", text.size(), longest);
+  const Json json = header_as_json(text);
+  return at_place("the header", [&] {
+    json.allow_keys({"descr", "fortran_order", "shape"});
+    if (json.at("descr").as<Json::List>() != nullptr) fail("the array holds records, expected plain numbers");
+    const Shape shape = shape_from_json(json.at("shape"));
+    if (std::ranges::any_of(shape, [](std::int64_t size) { return size < 0; }))
+      fail("the shape {} is malformed", shape);
+    return Header{json.at("descr").text(), json.at("fortran_order").flag(), shape};
+  });
+}
 
 /// IEEE 754's 16-bit float.
 struct Half {
@@ -147,7 +116,7 @@ void copy_transposed(const char* data, const Shape& shape, bool swap, std::int64
 }
 
 template <class Stored, class T>
-Tensor decode(const Header& header, std::string_view data, const Share& share) {
+Tensor decode(const Header& header, std::string_view data, const Share& share, bool may_view) {
   const std::size_t needed = header.shape.size() * sizeof(Stored);
   if (data.size() != needed) {
     fail("an array of shape {} takes {} bytes, but the file has {}", header.shape, needed, data.size());
@@ -160,14 +129,17 @@ Tensor decode(const Header& header, std::string_view data, const Share& share) {
     shape[0] = own.count;
     skipped = own.first * shape.from(1).size();
   }
-  Tensor tensor = tensor_to_fill(dtype_of<T>, shape);
+  const bool is_as_stored = std::is_same_v<Stored, T> && !swap && !header.fortran_order;
+  if (may_view && is_as_stored && reinterpret_cast<std::uintptr_t>(data.data()) % sizeof(T) == 0)
+    return Tensor::view(reinterpret_cast<const T*>(data.data()) + skipped, shape);
+  Tensor tensor(dtype_of<T>, shape);
   T* out = tensor.data<T>();
   constexpr std::size_t grain = 1 << 18;
   tbb::parallel_for(tbb::blocked_range<std::int64_t>(0, tensor.size(), grain), [&](const auto& part) {
     const std::int64_t first = part.begin(), count = part.size();
     if (header.fortran_order) {
       copy_transposed<Stored>(data.data(), header.shape, swap, skipped + first, count, out + first);
-    } else if (std::is_same_v<Stored, T> && !swap) {
+    } else if (is_as_stored) {
       std::memcpy(out + first, data.data() + (skipped + first) * sizeof(T), count * sizeof(T));
     } else {
       for (std::int64_t i = first; i < first + count; ++i)
@@ -179,7 +151,7 @@ Tensor decode(const Header& header, std::string_view data, const Share& share) {
 
 struct Coding {
   std::string_view code;
-  Tensor (*decode)(const Header&, std::string_view, const Share&);
+  Tensor (*decode)(const Header&, std::string_view, const Share&, bool);
 };
 
 /// The first five are in the order of DType.
@@ -203,9 +175,7 @@ std::string_view take_bytes(std::string_view& bytes, std::size_t count) {
   return std::exchange(bytes, bytes.substr(count)).substr(0, count);
 }
 
-}  // namespace
-
-Tensor parse_npy(std::string_view bytes, const Share& share) {
+Tensor read_npy(std::string_view bytes, const Share& share, bool may_view) {
   if (!bytes.starts_with(magic)) fail("not a .npy file: it starts with {}", excerpt(bytes.substr(0, 8)));
   const int version = static_cast<unsigned char>(take_bytes(bytes, magic.size() + 2)[magic.size()]);
   if (version < 1 || version > 3) fail("the .npy version is {}, expected 1, 2 or 3", version);
@@ -214,13 +184,18 @@ Tensor parse_npy(std::string_view bytes, const Share& share) {
   for (auto digit = digits.rbegin(); digit != digits.rend(); ++digit) {
     length = length * 256 + static_cast<unsigned char>(*digit);
   }
-  const Header header = HeaderParser(take_bytes(bytes, length)).parse();
-  const std::string_view code = header.descr.substr(header.descr.find_first_of("<>|=") == 0 ? 1 : 0);
+  const Header header = parse_header(take_bytes(bytes, length));
+  const std::string code = header.descr.substr(header.descr.find_first_of("<>|=") == 0 ? 1 : 0);
   for (const Coding& coding : codings) {
-    if (coding.code == code) return coding.decode(header, bytes, share);
+    if (coding.code == code) return coding.decode(header, bytes, share, may_view);
   }
   fail("the array holds {}, expected real numbers, integers or booleans", excerpt(header.descr));
 }
+
+}  // namespace
+
+Tensor parse_npy(std::string_view bytes, const Share& share) { return read_npy(bytes, share, false); }
+Tensor view_npy(std::string_view bytes, const Share& share) { return read_npy(bytes, share, true); }
 
 std::string npy_header(const Tensor& tensor) {
   const Shape& shape = tensor.shape();

@@ -8,7 +8,6 @@
 #include "variate/core/fail.h"
 #include "variate/core/memory_limit.h"
 #include "variate/core/names.h"
-#include "variate/io/draft.h"
 #include "variate/io/npy.h"
 
 namespace variate::io {
@@ -121,12 +120,22 @@ std::string NpzReader::text(const std::string& file) const {
   });
 }
 
+Names NpzReader::array_names() const {
+  Names names;
+  for (zip_int64_t i = 0; i < zip_get_num_entries(archive_.get(), 0); ++i) {
+    const char* entry = zip_get_name(archive_.get(), i, 0);
+    const std::string_view file = entry != nullptr ? entry : "";
+    if (file.ends_with(".npy")) names.emplace_back(file.substr(0, file.rfind('.')));
+  }
+  return names;
+}
+
 Tensor NpzReader::array(const std::string& name) const {
   const std::string file = name + ".npy", bytes = text(file);
   return at_place(excerpt(file), [&] { return parse_npy(bytes); });
 }
 
-void write_npz(const std::filesystem::path& path, const NpzContents& contents) {
+void write_npz(const std::filesystem::path& path, const NpzContents& contents, Sync sync) {
   ZipError error;
   Destination destination{Draft(path)};
   auto archive = open_zip(zip_source_function_create(serve_zip, &destination, &error),
@@ -138,7 +147,7 @@ void write_npz(const std::filesystem::path& path, const NpzContents& contents) {
     add_entry(archive.get(), name + ".npy", {headers.emplace_back(npy_header(tensor)), bytes});
   }
   zip_t* closing = archive.release();
-  if (zip_close(closing) == 0) return destination.draft.commit();
+  if (zip_close(closing) == 0) return destination.draft.commit(sync);
   archive.reset(closing);
   expect_written(false, closing);
 }

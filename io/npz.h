@@ -7,7 +7,9 @@
 #include <string_view>
 #include <vector>
 
+#include "variate/core/names.h"
 #include "variate/core/tensor.h"
+#include "variate/io/draft.h"
 
 struct zip;
 
@@ -26,6 +28,7 @@ class NpzReader {
   explicit NpzReader(std::string_view bytes);
 
   bool has_array(const std::string& name) const { return has_text(name + ".npy"); }
+  Names array_names() const;
   Tensor array(const std::string& name) const;
   bool has_text(const std::string& file) const;
   std::string text(const std::string& file) const;
@@ -42,6 +45,6 @@ struct NpzContents {
 };
 
 /// The file is replaced in one step, or else left as it was. The same contents give the same bytes.
-void write_npz(const std::filesystem::path& path, const NpzContents& contents);
+void write_npz(const std::filesystem::path& path, const NpzContents& contents, Sync sync = Sync::wait);
 
 }  // namespace variate::io

@@ -22,6 +22,11 @@ bool is_table(const std::string& path) {
   return extension_of(path) == ".csv" || extension_of(path) == ".tsv";
 }
 
+/// Unlike a checkpoint, a result can be computed again, so it is not worth waiting for the disk.
+void write_result(const std::string& path, std::initializer_list<std::string_view> pieces) {
+  io::write_file(path, pieces, io::Sync::start);
+}
+
 template <class Items>
 auto find_named(const Items& items, const std::string& name) {
   return std::find_if(items.begin(), items.end(), [&](const auto& item) { return item.name == name; });
@@ -40,20 +45,21 @@ Tensor with_rank_of(const Expr& input, const Tensor& table, const Share& share) 
   return table.reshaped(squeezed + Shape::filled(input.rank() - squeezed.rank(), 1));
 }
 
-Feeds table_feeds(std::string_view text, const std::vector<Program::Input>& inputs, const Shares& shares) {
+Feeds table_feeds(std::string_view text, const std::vector<Program::Input>& inputs, const Shares& shares,
+                  Names* keys = nullptr) {
   std::vector<Column> wanted;
   wanted.reserve(inputs.size());
   for (const Program::Input& input : inputs)
     wanted.push_back({input.name, input.value.dtype(), input.missing, share_of(shares, input.name)});
-  Feeds feeds = io::parse_csv_columns(text, wanted);
+  Feeds feeds = io::parse_csv_columns(text, wanted, keys);
   for (Feed& feed : feeds)
     feed.value = with_rank_of(find_named(inputs, feed.name)->value, feed.value, share_of(shares, feed.name));
   return feeds;
 }
 
-Feeds json_feeds(std::string_view text, const std::vector<Program::Input>& inputs, Names* keys) {
+Feeds json_feeds(std::string_view text, const std::vector<Program::Input>& inputs, Names& keys) {
   const io::Json json = io::parse_json(text);
-  if (keys != nullptr) *keys = names_of(json.object());
+  keys = names_of(json.object());
   Feeds feeds;
   for (const Program::Input& input : inputs) {
     const io::Json* value = json.find(input.name);
@@ -65,8 +71,9 @@ Feeds json_feeds(std::string_view text, const std::vector<Program::Input>& input
   return feeds;
 }
 
-Feeds npz_feeds(std::string_view bytes, const std::vector<Program::Input>& inputs) {
+Feeds npz_feeds(std::string_view bytes, const std::vector<Program::Input>& inputs, Names& keys) {
   const io::NpzReader archive(bytes);
+  keys = archive.array_names();
   Feeds feeds;
   for (const Program::Input& input : inputs) {
     if (!archive.has_array(input.name)) continue;
@@ -91,30 +98,32 @@ Tensor load_tensor(const std::string& path, const Share& share) {
 
 void save_tensor(const std::string& path, const Tensor& tensor) {
   at_place(path, [&] {
-    if (extension_of(path) == ".json") return io::write_file(path, {io::tensor_to_json(tensor), "\n"});
-    if (extension_of(path) == ".csv") return io::write_file(path, {io::csv_table({{"", tensor}})});
+    if (extension_of(path) == ".json") return write_result(path, {io::tensor_to_json(tensor), "\n"});
+    if (extension_of(path) == ".csv") return write_result(path, {io::csv_table({{"", tensor}})});
     if (extension_of(path) != ".npy") fail("expected a .npy, .json or .csv file");
     const std::string_view bytes(reinterpret_cast<const char*>(tensor.bytes()), tensor.byte_size());
-    io::write_file(path, {io::npy_header(tensor), bytes});
+    write_result(path, {io::npy_header(tensor), bytes});
   });
 }
 
 void save_tensors(const std::string& path, const Feeds& tensors) {
   at_place(path, [&] {
-    if (extension_of(path) == ".csv") return io::write_file(path, {io::csv_table(tensors)});
-    if (extension_of(path) == ".json") return io::write_file(path, {io::tensors_to_json(tensors)});
+    if (extension_of(path) == ".csv") return write_result(path, {io::csv_table(tensors)});
+    if (extension_of(path) == ".json") return write_result(path, {io::tensors_to_json(tensors)});
     if (extension_of(path) != ".npz") fail("expected a .csv, .json or .npz file");
     io::NpzContents contents;
     for (const Feed& tensor : tensors) contents.arrays.emplace_back(tensor.name, tensor.value);
-    io::write_npz(path, contents);
+    io::write_npz(path, contents, io::Sync::start);
   });
 }
 
 Feeds load_columns(const std::string& path, const std::vector<Column>& columns) {
   return at_place(path, [&] {
-    Feeds found = io::parse_csv_columns(FileBytes(path).view(), columns);
+    Names headings;
+    Feeds found = io::parse_csv_columns(FileBytes(path).view(), columns, &headings);
     for (const Column& column : columns) {
-      if (find_named(found, column.name) == found.end()) fail("no column is named '{}'", column.name);
+      if (find_named(found, column.name) == found.end())
+        fail("no column is named '{}'{}", column.name, io::misspelling_of(column.name, headings));
     }
     return found;
   });
@@ -144,20 +153,22 @@ Feed load_feed(const std::string& path, const Program::Input& input, const Share
 
 Feeds load_feeds(const std::string& path, const std::vector<Program::Input>& inputs, const Shares& shares,
                  Names* keys) {
+  Names unasked;
+  if (keys == nullptr) keys = &unasked;
   return at_place(path, [&] {
     const bool is_archive = extension_of(path) == ".npz";
     if (!is_table(path) && !is_archive && extension_of(path) != ".json")
       fail("expected a .csv, .tsv, .json or .npz file");
     const FileBytes file(path);
-    Feeds feeds = is_table(path) ? table_feeds(file.view(), inputs, shares)
-                  : is_archive   ? npz_feeds(file.view(), inputs)
-                                 : json_feeds(file.view(), inputs, keys);
+    Feeds feeds = is_table(path) ? table_feeds(file.view(), inputs, shares, keys)
+                  : is_archive   ? npz_feeds(file.view(), inputs, *keys)
+                                 : json_feeds(file.view(), inputs, *keys);
     for (Feed& feed : feeds) {
       if (!is_table(path)) feed.value = share_of(shares, feed.name).of(feed.value);
     }
     if (feeds.empty() && !inputs.empty()) {
-      fail("no {} is named after an input that needs a feed: {}", is_table(path) ? "column" : "key",
-           fmt::join(names_of(inputs), ", "));
+      fail("no {} is named after an input that needs a feed: {}{}", is_table(path) ? "column" : "key",
+           fmt::join(names_of(inputs), ", "), io::misspelling_of(inputs[0].name, *keys));
     }
     return feeds;
   });

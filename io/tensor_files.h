@@ -40,7 +40,7 @@ Feed load_feed(const std::string& path, const Program::Input& input, const Share
 using Shares = std::map<std::string, Share>;
 
 /// The values of those `inputs` that a table has a column for, or a .json or .npz file a key. `keys` gets all
-/// the keys of a .json file.
+/// the keys, or the headings of a table that lacks a column.
 Feeds load_feeds(const std::string& path, const std::vector<Program::Input>& inputs,
                  const Shares& shares = {}, std::vector<std::string>* keys = nullptr);
 

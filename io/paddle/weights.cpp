@@ -4,7 +4,6 @@
 
 #include "variate/core/fail.h"
 #include "variate/core/names.h"
-#include "variate/io/files.h"
 
 namespace variate::paddle {
 namespace {
@@ -62,7 +61,7 @@ Tensor take_tensor(std::string_view& bytes, const Type& declared) {
   const std::string_view data = take(bytes, type.shape.size() * size_of(type.dtype));
   if (type.dtype == DType::boolean && data.find_first_not_of("\0\1", 0, 2) != std::string_view::npos)
     fail("a boolean is neither 0 nor 1");
-  Tensor tensor = io::tensor_to_fill(type.dtype, type.shape);
+  Tensor tensor(type.dtype, type.shape);
   data.copy(reinterpret_cast<char*>(tensor.writable_bytes()), data.size());
   return tensor;
 }

@@ -52,7 +52,9 @@ TEST_CASE("a table reads the same however it was saved") {
       {"a title that names a column", "Time, in days\nsep=;\ntime;failed\n1,5;1\n-20;0\n"},
       {"other columns", ",note,failed,time\n1,\"a, \"\"b\"\"\nc\",yes,1.5\n2,,no,-20\n"},
       {"separators at the ends of lines", "time,failed,\n1.5,1,,\n-20,0\n"},
-      {"comments", "# time,failed\n1.5,1\n# a remark\n-20,0\n"},
+      {"comments", "# time,failed\n1.5,1\n# a remark\n# and, more\n-20,0\n# 7,1"},
+      {"a quote in a cell with none around it", "time,failed,note\n1.5,1,5\" pipe\n-20,0,\n"},
+      {"a title with quotes", "\"Time\" study\ntime,failed\n1.5,1\n-20,0\n"},
       {"other spellings", "time,failed\n+15E-1,1.0\n\u221220.,0.0\n"},
   };
   for (const auto& each : cases) {
@@ -75,6 +77,8 @@ TEST_CASE("a bad or doubtful cell is refused with its place") {
       {"time,failed\n1\n", "line 2: the row has 1 cell, expected 2"},
       {"time,failed\n\"1,1\n2,0\n", "line 2: a quote is left open"},
       {"time,failed\n\"1\"5,1\n", "line 2: a quote is left open, or is closed inside a cell"},
+      {"time,failed\n1\"5,1\n", "line 2, column 1 (time): '1\\\"5' is not a number"},
+      {"id,time,failed\n# 4,1,1\n", "line 2: the line may be a comment or a row"},
       {"time,failed\n7,1\n\"1,234\",1\n",
        "line 3, column 1 (time): '1,234' may have a decimal mark or a thousands separator"},
       {"time;failed\n1.234;1\n", "line 2, column 1 (time): '1.234' may have a decimal mark"},
@@ -86,6 +90,10 @@ TEST_CASE("a bad or doubtful cell is refused with its place") {
   };
   for (const auto& each : cases) check_refused([&] { lifetimes(each.first); }, each.second);
   check_refused([] { column("x\n1\n\"\"\n2\n"); }, "line 3, column 1 (x): the cell is empty");
+}
+
+TEST_CASE("a quoted header gives its separator, even if only its first column is wanted") {
+  CHECK(same_bits(column("\"x\",\"y\"\n306,1\n"), std::vector{306.0}));
 }
 
 TEST_CASE("one cell settles the decimal mark for the others") {

@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include "tests/io/scratch.h"
 #include "tests/support/checks.h"
 #include "variate/core/memory_limit.h"
@@ -17,6 +19,28 @@ TEST_CASE("what cannot fit in memory is refused before it is touched") {
     const Tensor first(DType::boolean, over_half);
     check_refused([&] { return Tensor(DType::boolean, over_half); }, "GB of memory, but there is only");
   }
+}
+
+TEST_CASE("runs and dynamic-mode calls do not grow memory") {
+  const auto growth = [](const std::function<void(int)>& call) {
+    constexpr int calls = 2000;
+    // The caches fill up in the first half.
+    for (int i = 0; i < calls; ++i) call(i);
+    const auto before = static_cast<std::int64_t>(mallinfo2().uordblks);
+    for (int i = calls; i < 2 * calls; ++i) call(i);
+    return (static_cast<std::int64_t>(mallinfo2().uordblks) - before) / calls;
+  };
+  CHECK(growth([](int i) { Normal(Tensor(0.5 * i), 2).log_prob(Gamma(2, 1 + i).sample({3})).eval(); }) < 8);
+
+  const Program program;
+  const ProgramGuard guard(program);
+  const Expr x = data("x", {-1}, DType::float64), total = sum(Normal(x, 1).sample());
+  Executor executor;
+  const auto run = [&](int i, const Expr& fetch) {
+    executor.run(program, {{"x", Numbers(1 + i % 100)}}, {fetch});
+  };
+  CHECK(growth([&](int i) { run(i, total); }) < 8);
+  CHECK(growth([&](int i) { run(0, total * i); }) < 8);
 }
 
 TEST_CASE("distributions and transforms nest only so far") {

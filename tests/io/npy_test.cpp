@@ -57,6 +57,19 @@ TEST_CASE("Fortran order becomes row-major, across the pieces that threads take"
   CHECK(same_bits(parse("|u1", "(70, 61, 130)", data, "True"), Tensor(expected, {a, b, c})));
 }
 
+TEST_CASE("a .npy is viewed where it lies only if its elements need no change") {
+  const std::string file = io::npy_header(Tensor(std::vector{0, 0})) + "\7\0\0\0\11\0\0\0"s;
+  const Tensor second = io::view_npy(file, {1, 2});
+  CHECK(same_bits(second, std::vector{9}));
+  CHECK(static_cast<const void*>(second.bytes()) == &file[file.size() - 4]);
+  CHECK(io::parse_npy(file).is_sole_owner());
+  const std::string shifted = " " + file;
+  CHECK(io::view_npy(std::string_view(shifted).substr(1)).is_sole_owner());
+  std::string big_endian = file;
+  big_endian[file.find('<')] = '>';
+  CHECK(same_bits(io::view_npy(big_endian), std::vector{7 << 24, 9 << 24}));
+}
+
 TEST_CASE("a damaged or unsuitable .npy is refused before anything is allocated") {
   check_refused([] { io::parse_npy("1,2,3"); }, "not a .npy file");
   check_refused([] { io::parse_npy(npy_file("{}", "", 4)); }, "version is 4");

@@ -69,6 +69,37 @@ TEST_CASE_FIXTURE(Shell, "--out-dir gets a file for each output, and none lands 
               "output '../y' cannot be the name of a file");
   CHECK_FALSE(std::filesystem::exists(path("y.npy")));
   check_holds(variate("run draw.json --out-dir draw.json", 1), "draw.json: cannot make the folder");
+  check_holds(variate("run twice.json --feed x=a/b/y.npy --fetch y --out-dir a/b", 1),
+              "a/b/y.npy: saving would replace a file that this command uses");
+}
+
+TEST_CASE_FIXTURE(Shell, "a .npy file that changes during a run gives an error, not other numbers") {
+  // The command has mapped x.npy by the time that it opens the pipe.
+  const auto run_after = [&](const std::string& change) {
+    save_tensor(path("x.npy"), std::vector<float>(10'000, 1));
+    return shell("rm -f y.json; mkfifo y.json; touch -d yesterday x.npy; ({ " + change +
+                 "; echo 1; } >y.json &); " +
+                 "$variate run add.json --feed x=x.npy --feed y=y.json >out 2>err");
+  };
+  write("add.json", R"({"format": "variate.program", "version": 1, "outputs": ["total"],
+      "inputs": {"x": {"dtype": "float32", "shape": [-1]}, "y": {"dtype": "float32", "shape": []}},
+      "nodes": [{"name": "each", "op": "add", "args": ["x", "y"]}, {"name": "total", "op": "sum", "args": ["each"]}]})");
+  CHECK(run_after("rm x.npy") == 0);
+  CHECK(number_at(read("out"), "total") == 20'000);
+  CHECK(run_after("printf 1 1<>x.npy") == 1);
+  check_holds(read("err"), "x.npy: the file was written to while it was being read");
+  CHECK(run_after(": >x.npy") == 1);
+  check_holds(read("err"), "a file was cut short");
+}
+
+TEST_CASE_FIXTURE(Shell, "a misspelt column or key is pointed out") {
+  const std::string command =
+      "run '" + project_file("examples/lifetimes.json") + "' --feed loc=0 --feed scale=1 ";
+  write("one.csv", "Ward 3\ndayz;died\n1;1\n");
+  write("both.csv", "dayz,dead\n1,1\n");
+  save_tensors(path("one.npz"), {{"dayz", std::vector{1.0}}, {"died", std::vector{true}}});
+  for (const char* feeds : {"--feeds one.csv", "--feeds both.csv", "--feeds one.npz"})
+    check_holds(variate(command + feeds, 1), "is 'dayz' meant to be 'days'?");
 }
 
 TEST_CASE_FIXTURE(Shell, "a seed fixes the draws on any number of threads") {

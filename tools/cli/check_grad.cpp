@@ -4,6 +4,7 @@
 #include <random>
 
 #include "commands.h"
+#include "job.h"
 #include "variate/core/autodiff.h"
 #include "variate/core/fail.h"
 #include "variate/core/listing.h"

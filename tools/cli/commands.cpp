@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <chrono>
-#include <filesystem>
 
+#include "destinations.h"
 #include "kernels.h"
 #include "summary.h"
 #include "training.h"
@@ -35,21 +35,6 @@ std::string counted(std::int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
-/// Where each output goes, settled before the run so that a bad name costs nothing.
-std::vector<std::string> output_paths(const Program& program, const std::filesystem::path& folder) {
-  std::vector<std::string> paths;
-  for (const Program::Named& output : program.outputs()) {
-    if (output.name.find_first_of(std::string_view("/\\\0", 3)) != std::string::npos) {
-      fail("output {} cannot be the name of a file in {}", excerpt(output.name), folder.string());
-    }
-    paths.push_back(folder / (output.name + ".npy"));
-  }
-  std::error_code error;
-  std::filesystem::create_directories(folder, error);
-  if (error) fail("{}: cannot make the folder: {}", folder.string(), error.message());
-  return paths;
-}
-
 std::string step_text(const StepProfile& step, std::size_t number, double total_seconds) {
   const std::string kind =
       step.rows.empty()
@@ -75,15 +60,12 @@ std::string results_text(const Feeds& results, const Options& options) {
 }  // namespace
 
 std::string run(const Options& options) {
-  Job job(options);
-  const bool to_files = !options.out_dir.empty();
-  std::vector<std::string> paths;
-  on_all_ranks(options, [&] { paths = to_files ? output_paths(job.program, options.out_dir) : Names(); });
-  const std::vector<Tensor> values = run_steps(job, options);
-  for (std::size_t i = 0; i < paths.size(); ++i) save_tensor(paths[i], values[i]);
-  Feeds results;
-  for (std::size_t i = 0; i < values.size(); ++i)
-    results.emplace_back(job.program.outputs()[i].name, values[i]);
+  Job job(options, options.steps > 1 ? Readings::many : Readings::one);
+  on_all_ranks(options, [&] { check_destinations(job.program, options); });
+  const Feeds results = run_steps(job, options);
+  for (const Feed& result : results) {
+    if (!options.out_dir.empty()) save_tensor(output_path(result.name, options), result.value);
+  }
   if (!options.out.empty()) save_tensors(options.out, results);
   return at_place(options.program, [&] { return results_text(results, options); });
 }

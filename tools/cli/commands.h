@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "job.h"
+#include "options.h"
 #include "variate/core/error.h"
 
 namespace variate::cli {
@@ -14,6 +14,8 @@ std::string explain(const Options& options);
 std::string show(const Options& options);
 std::string fit(const Options& options);
 std::string check_grad(const Options& options);
+/// Converts the Paddle model `program` to the program file `save_model`.
+std::string import_model(const Options& options);
 std::string list(const Options& options);
 std::string help(const Options& options);
 std::string schema(const Options& options);

@@ -3,7 +3,8 @@
 #include <fmt/ranges.h>
 
 #include "commands.h"
-#include "training.h"
+#include "destinations.h"
+#include "job.h"
 #include "variate/core/fail.h"
 #include "variate/executor/scope.h"
 #include "variate/io/checkpoint.h"
@@ -44,7 +45,7 @@ std::string to_json(const Fit& found) {
 
 std::string fit(const Options& options) {
   const Job job(options);
-  on_all_ranks(options, [&] { check_destinations(job, options); });
+  on_all_ranks(options, [&] { check_destinations(job.program, options); });
   const Fit found = at_place(options.program, [&] {
     return variate::fit(job.program, job.fetches[0], job.feeds, {options.level, job.executor});
   });

@@ -1,7 +1,6 @@
-#include "import.h"
-
 #include <filesystem>
 
+#include "commands.h"
 #include "variate/core/fail.h"
 #include "variate/core/names.h"
 #include "variate/io/paddle/import.h"

@@ -1,16 +1,17 @@
 #include <tbb/global_control.h>
+#include <unistd.h>
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
 #include <charconv>
+#include <csignal>
 #include <cstdio>
 #include <map>
 #include <new>
 
 #include "commands.h"
-#include "import.h"
 #include "ranks.h"
 #include "variate/core/error.h"
 #include "variate/core/names.h"
@@ -139,12 +140,22 @@ bool print(const std::string& text) {
   return std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0;
 }
 
+/// Files are mapped, and the system sends this signal for a page that is no longer there.
+void report_lost_pages() {
+  std::signal(SIGBUS, [](int /*received*/) {
+    constexpr std::string_view message = "variate: a file was cut short or lost while it was being read\n";
+    [[maybe_unused]] const auto written = write(STDERR_FILENO, message.data(), message.size());
+    std::_Exit(bad_input);
+  });
+}
+
 using Command = std::string (*)(const Options&);
 
 int execute(Command command, Options options) {
   bool speaks = true;
   try {
     if (!options.shard.empty()) speaks = join_ranks(options);
+    report_lost_pages();
     // Without this, TBB starts no more threads than there are cores.
     std::optional<tbb::global_control> threads;
     if (options.place.threads > 0)

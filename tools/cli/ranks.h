@@ -1,6 +1,6 @@
 #pragma once
 
-#include "job.h"
+#include "options.h"
 
 namespace variate::cli {
 

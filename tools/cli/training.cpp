@@ -1,22 +1,16 @@
 #include "training.h"
 
-#include <unistd.h>
-
 #include <cmath>
 #include <csignal>
-#include <filesystem>
 
 #include "progress.h"
 #include "variate/core/fail.h"
 #include "variate/core/names.h"
 #include "variate/executor/scope.h"
 #include "variate/io/checkpoint.h"
-#include "variate/io/files.h"
 
 namespace variate::cli {
 namespace {
-
-namespace fs = std::filesystem;
 
 volatile std::sig_atomic_t interrupted = 0;
 
@@ -27,26 +21,6 @@ void defer_interruption() {
       interrupted = 1;
       std::signal(received, SIG_DFL);
     });
-  }
-}
-
-bool same_file(const fs::path& a, const fs::path& b) {
-  std::error_code error;
-  return fs::equivalent(a, b, error) || a.lexically_normal() == b.lexically_normal();
-}
-
-/// Settled before the run, so that a bad path costs nothing.
-void check_destination(const std::string& path, const Options& options, std::vector<std::string> in_use) {
-  const fs::path folder = fs::absolute(path).parent_path();
-  std::error_code error;
-  if (access((folder / "").c_str(), W_OK) != 0)
-    fail("{}: cannot write the file: {}", path, std::generic_category().message(errno));
-  if (fs::is_directory(path, error)) fail("{}: cannot write the file: it is a folder", path);
-  in_use.push_back(options.program);
-  in_use.insert(in_use.end(), options.feed_files.begin(), options.feed_files.end());
-  for (const std::string& feed : options.feeds) in_use.push_back(feed.substr(feed.find('=') + 1));
-  for (const std::string& other : in_use) {
-    if (same_file(path, other)) fail("{}: saving would replace a file that this command uses", path);
   }
 }
 
@@ -77,24 +51,7 @@ std::string remark_on(const Program& program, const Function& step) {
 
 }  // namespace
 
-void check_destinations(const Job& job, const Options& options) {
-  if (!options.save.empty()) check_destination(checkpoint_path(options.save), options, {});
-  if (!options.out.empty()) {
-    const std::string extension = io::extension_of(options.out);
-    if (extension != ".csv" && extension != ".json" && extension != ".npz")
-      fail("{}: expected a .csv, .json or .npz file", options.out);
-    check_destination(options.out, options,
-                      {checkpoint_path(options.save), checkpoint_path(options.load),
-                       inference_model_path(options.save_model)});
-  }
-  if (options.save_model.empty()) return;
-  if (job.fetches.empty()) fail("{}: a model needs outputs; list some, or use --fetch", options.save_model);
-  check_destination(inference_model_path(options.save_model), options,
-                    {checkpoint_path(options.save), checkpoint_path(options.load)});
-}
-
-std::vector<Tensor> run_steps(Job& job, const Options& options) {
-  on_all_ranks(options, [&] { check_destinations(job, options); });
+Feeds run_steps(Job& job, const Options& options) {
   const Program program = options.steps == 0 ? job.program.clone(true) : job.program;
   Function step =
       at_place(options.program, [&] { return job.executor.compile(program, job.feeds, job.fetches); });
@@ -112,11 +69,13 @@ std::vector<Tensor> run_steps(Job& job, const Options& options) {
            step.error());
     progress.advance_to(++done, remark);
   }
+  on_all_ranks(options, [&] { job.sources.expect_unchanged(); });
   save(job, options);
   if (done < options.steps) fail("interrupted after {} of {} steps, which are saved", done, options.steps);
 
-  std::vector<Tensor> outputs;
-  for (std::size_t i = 0; i < job.fetches.size(); ++i) outputs.push_back(step.output(i));
+  Feeds outputs;
+  for (std::size_t i = 0; i < job.fetches.size(); ++i)
+    outputs.emplace_back(program.outputs()[i].name, step.output(i));
   return outputs;
 }
 
