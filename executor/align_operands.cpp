@@ -1,10 +1,26 @@
 #include "variate/core/graph.h"
 #include "variate/core/primitives.h"
-#include "variate/executor/passes.h"
+#include "variate/executor/plan.h"
 #include "variate/executor/row_split.h"
 #include "variate/ops/broadcasting.h"
 
 namespace variate {
+namespace {
+
+/// An output that is a checked input becomes a copy of it, which can share the loop that checks it.
+Graph with_checked_copies(Graph graph) {
+  for (Expr& output : graph.outputs) {
+    const auto checks_output = [&](const Expr& check) {
+      return check->op.kind == Kind::check && same_node(check->args[1], output);
+    };
+    if (output->op.kind == Kind::input && output.shape().size() > max_row_elements &&
+        std::ranges::any_of(graph.checks, checks_output))
+      output = broadcast_like(output, shape_only(output.shape()));
+  }
+  return graph;
+}
+
+}  // namespace
 
 Shape visited_shape(const Node& node) {
   if (node.op.kind == Kind::check) return broadcast(node.args[0].shape(), node.args[1].shape());
@@ -29,7 +45,7 @@ Graph align_operands(const Graph& graph, OwnForm own_form) {
     const auto found = std::ranges::find_if(made, [&](const Expr& wide) { return wide.shape() == shape; });
     return found != made.end() ? *found : made.emplace_back(broadcast_like(operand, shape_only(shape)));
   };
-  return graph.with_roots(rewrite(graph.roots(), [&](const Expr& node, Exprs args) {
+  return graph.with_roots(rewrite(with_checked_copies(graph).roots(), [&](const Expr& node, Exprs args) {
     const Shape shape = visited_shape(*node.node());
     for (std::size_t i = 0; i < node->op.operand_count(*node.node()); ++i) {
       if (is_streamed(*node.node(), i) && args[i].shape().squeezed() != shape.squeezed())

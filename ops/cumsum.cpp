@@ -28,26 +28,36 @@ struct Cumsum : AlongAxisOp {
   static constexpr std::int64_t few_terms = 8;
 
   /// `Lanes` running sums of `length` terms `step` apart, which start `gap` from each other.
-  template <std::int64_t Lanes, class Total, class T, class Gap>
-  static void run(const T* __restrict in, T* __restrict out, std::int64_t length, std::int64_t step,
-                  Gap gap) {
+  template <std::int64_t Lanes, class Total, class T, class Length, class Gap>
+  static void run(const T* __restrict in, T* __restrict out, Length length, std::int64_t step, Gap gap) {
     Total totals[Lanes] = {};
-    for (std::int64_t i = 0; i < length; ++i, in += step, out += step) {
+#pragma GCC unroll 3
+    for (std::int64_t i = 0, terms = length; i < terms; ++i, in += step, out += step) {
 #pragma GCC unroll 16
       for (std::int64_t lane = 0; lane < Lanes; ++lane)
         out[lane * gap] = static_cast<T>(totals[lane] += in[lane * gap]);
     }
   }
-  template <std::int64_t Lanes, class Total, class T, class Gap>
-  static void run_all(const T* in, T* out, std::int64_t length, std::int64_t step, Gap gap,
-                      std::int64_t count) {
+  template <std::int64_t Lanes, class Total, class T, class Length, class Gap>
+  static void run_all(const T* in, T* out, Length length, std::int64_t step, Gap gap, std::int64_t count) {
     std::int64_t i = 0;
     for (; i + Lanes <= count; i += Lanes) run<Lanes, Total>(in + i * gap, out + i * gap, length, step, gap);
     for (; i < count; ++i) run<1, Total>(in + i * gap, out + i * gap, length, step, gap);
   }
 
+  /// With the length known, the compiler takes several rows in one SIMD register.
+  template <class T, int Length>
+  static std::int64_t run_short_rows(const Rows& rows) {
+    constexpr std::integral_constant<int, Length> length;
+    run_all<lanes, T>(reinterpret_cast<const T*>(rows.args[0]), reinterpret_cast<T*>(rows.out), length, 1,
+                      length, rows.count);
+    return rows.count;
+  }
+
   template <class T, class Total>
   static Kernel kernel_for(std::int64_t length, std::int64_t inner, bool reverse) {
+    if (std::is_same_v<T, Total> && inner == 1 && !reverse && (length == 2 || length == 3))
+      return length == 2 ? run_short_rows<T, 2> : run_short_rows<T, 3>;
     const std::int64_t start = reverse ? (length - 1) * inner : 0, step = reverse ? -inner : inner;
     return [=](const Rows& rows) {
       const T* in = reinterpret_cast<const T*>(rows.args[0]) + start;

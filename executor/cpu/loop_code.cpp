@@ -25,6 +25,8 @@ void fill_with_zeros(const Instruction& in, Block& block) {
   std::memset(block.slots[in.out], 0, block.rows * in.width * in.args[1]);
 }
 
+void clear_slot(const Instruction& in, Block& block) { block.slots[in.out] = nullptr; }
+
 class Assembler {
  public:
   Assembler(LoopCode& code, const Step& step, const Context& context)
@@ -38,7 +40,7 @@ class Assembler {
   void assemble() {
     const Chaining chaining(step_, plan_, needs_);
     // The kept counts and the instructions point into these, so they must not move.
-    code_.prologue.reserve(std::ranges::count(step_.members, true, &Member::invariant));
+    code_.prologue.reserve(step_.members.size());
     code_.body.reserve(step_.members.size());
     code_.chains.reserve(chaining.chains.size());
     code_.turns.reserve(step_.members.size());
@@ -173,15 +175,24 @@ class Assembler {
     Instruction& instruction = add_instruction(member);
     std::vector<int> operands(operand_count(member));
     for (std::size_t i = 0; i < operands.size(); ++i) operands[i] = add_operand(instruction, member, i);
-    if (node.op.kind != Kind::check && !member.crosses_rows) instruction.out = slots_.result(member);
+    // A `where` may load the side that it ignores, so a read that is skipped must leave its slot valid.
+    const Reading reading = needs_.of(member).skipped().any()
+                                ? Reading::copied
+                                : reading_of(node, member, step_, code_.block_rows);
+    if (node.op.kind != Kind::check && !member.crosses_rows)
+      instruction.out = slots_.result(member, reading == Reading::kept);
     const bool has_totals = member.crosses_rows || totals_of(node, member, step_.rows.rank()) == Totals::wide;
     const int totals = has_totals ? slots_.totals(member) : -1;
-    const int spare = slots_.spare(node.op.kind == Kind::rows ? operands.size() : 0);
+    const int spare = slots_.spare(node.op.kind == Kind::rows   ? operands.size()
+                                   : reading == Reading::copied ? 0
+                                                                : 2);
+    if (reading == Reading::borrowed) slots_.redirect(member, spare);
+    if (reading == Reading::kept) code_.prologue.push_back({.run = clear_slot, .out = spare});
     for (std::size_t i = 0; i < operands.size(); ++i) slots_.release(member, i);
 
     Task* task = code_.tasks
                      .emplace_back(make_task({member.value, node, member, step_.rows.rank(), kernels_,
-                                              std::move(operands), spare, totals}))
+                                              std::move(operands), spare, totals, reading}))
                      .get();
     const auto is_dynamic = [&](const Expr& arg) { return plan_.sizes.is_dynamic(arg.shape()); };
     if (plan_.sizes.is_dynamic(node.type.shape) || std::ranges::any_of(node.args, is_dynamic)) {

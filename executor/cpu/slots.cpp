@@ -78,7 +78,7 @@ int Slots::operand(const Member& member, std::size_t index) {
   return window.slot;
 }
 
-int Slots::result(const Member& member) {
+int Slots::result(const Member& member, bool lasts) {
   const ValueId id = member.value;
   const Expr& node = context_.plan.values[id].node;
   const std::int64_t bytes = block_bytes(node.shape(), size_of(node.dtype()));
@@ -89,7 +89,7 @@ int Slots::result(const Member& member) {
     own.slot = code_.writes.back().slot;
   } else if (member.stored) {
     own.slot = add_whole(id);
-  } else if (member.invariant) {
+  } else if (member.invariant || lasts) {
     own.slot = code_.registers.emplace_back(RegisterSlot{spare(1), lasting_.take(bytes).offset}).slot;
   } else {
     own.region = passing_.take(bytes);

@@ -18,7 +18,10 @@ class Slots {
   void keep_count(std::int64_t& value, const Shape& shape, std::int64_t factor);
 
   int operand(const Member& member, std::size_t index);
-  int result(const Member& member);
+  /// A register that `lasts` is never given to another value.
+  int result(const Member& member, bool lasts = false);
+  /// From now on, users find the member's result by this slot.
+  void redirect(const Member& member, int slot) { local(member.value).slot = slot; }
   /// The totals of an accumulation, which last for this one member unless it crosses rows.
   int totals(const Member& member);
   /// The first of `count` consecutive slots.

@@ -1,6 +1,7 @@
 // Reads and accumulations. Both walk a block's elements beside their partners in another tensor, which is
 // either whole in memory or, like the block, just these rows.
 
+#include "variate/executor/cpu/members.h"
 #include "variate/executor/cpu/task.h"
 #include "variate/executor/cpu/totals.h"
 #include "variate/executor/cpu/walk.h"
@@ -10,7 +11,7 @@ namespace {
 
 class StridedTask : public Task {
  public:
-  void resize(const Sizes& sizes) final {
+  void resize(const Sizes& sizes) override {
     const std::int64_t leading = sizes(leading_);
     if (watch_.sees_change(sizes)) {
       take_walk(Walk(site_.node, sizes), leading);
@@ -48,19 +49,26 @@ class StridedTask : public Task {
             std::int64_t origin) const {
     const auto* index =
         site_.operands.size() > 1 ? reinterpret_cast<const std::int64_t*>(frame.slots[in.args[1]]) : nullptr;
-    const std::int64_t begin = frame.first_row * in.width;
-    walk_.for_each_tile(
-        begin, begin + frame.rows * in.width, [&](auto at, auto partner, auto rows, auto columns) {
-          const std::int64_t first = at - begin;
-          const std::int64_t bad = kernel_(walk_.strides, dense + first * dense_bytes_,
-                                           strided + (partner - origin) * strided_bytes_,
-                                           index == nullptr ? nullptr : index + first, rows, columns);
-          if (bad >= 0)
-            frame.fault.note(
-                {Status::bad_index, site_.id, at + bad, static_cast<double>(index[first + bad])});
-        });
+    const std::int64_t begin = frame.first_row * in.width, count = frame.rows * in.width;
+    for (std::int64_t at = 0; at < count;) {
+      const Walk::Tile tile = walk_.tile_at(begin + at, begin + count);
+      const std::int64_t bad = kernel_(walk_.strides, dense + at * dense_bytes_,
+                                       strided + (tile.partner - origin) * strided_bytes_,
+                                       index == nullptr ? nullptr : index + at, tile.rows, tile.columns);
+      if (bad >= 0)
+        frame.fault.note(
+            {Status::bad_index, site_.id, begin + at + bad, static_cast<double>(index[at + bad])});
+      at += tile.size();
+    }
   }
 
+  Walk::Tile first_tile(const Instruction& in, const Frame& frame) const {
+    return walk_.tile_at(frame.first_row * in.width, (frame.first_row + frame.rows) * in.width);
+  }
+
+  TileKernel kernel_;
+  std::int64_t dense_bytes_, strided_bytes_;
+  const Shape& other_;
   /// The other tensor's elements in a row, or 0 if all of it is at hand.
   std::int64_t other_width_ = 0;
 
@@ -71,9 +79,6 @@ class StridedTask : public Task {
     leading_factor_ = walk.dims[leading_axis_] / std::max<std::int64_t>(1, leading);
   }
 
-  TileKernel kernel_;
-  std::int64_t dense_bytes_, strided_bytes_;
-  const Shape& other_;
   bool has_other_rows_;
   Walk walk_;
   SizeWatch watch_;
@@ -82,7 +87,7 @@ class StridedTask : public Task {
   int leading_axis_ = 0;
 };
 
-class ReadTask final : public StridedTask {
+class ReadTask : public StridedTask {
  public:
   explicit ReadTask(const TaskSite& site)
       : StridedTask(site, site.kernels.read(site.node.type.dtype), size_of(site.node.type.dtype),
@@ -90,6 +95,44 @@ class ReadTask final : public StridedTask {
 
   void run(const Instruction& in, Frame& frame) const override {
     walk(in, frame, frame.slots[in.out], frame.slots[in.args[0]], frame.first_row * other_width_);
+  }
+};
+
+class BorrowingReadTask final : public ReadTask {
+ public:
+  using ReadTask::ReadTask;
+
+  void resize(const Sizes& sizes) override {
+    ReadTask::resize(sizes);
+    safe_end_ = element_count(other_, sizes) - overrun_bytes / dense_bytes_;
+  }
+  void run(const Instruction& in, Frame& frame) const override {
+    const Walk::Tile tile = first_tile(in, frame);
+    const bool borrows = tile.columns == frame.rows * in.width && tile.partner + tile.columns <= safe_end_;
+    frame.slots[site_.spare_slots] =
+        borrows ? frame.slots[in.args[0]] + tile.partner * dense_bytes_ : frame.slots[in.out];
+    if (!borrows) ReadTask::run(in, frame);
+  }
+
+ private:
+  /// Kernels that overrun elements up to here stay within the tensor.
+  std::int64_t safe_end_ = 0;
+};
+
+class KeepingReadTask final : public ReadTask {
+ public:
+  using ReadTask::ReadTask;
+
+  void run(const Instruction& in, Frame& frame) const override {
+    std::byte *&kept_source = frame.slots[site_.spare_slots], *&kept_end = frame.slots[site_.spare_slots + 1];
+    const Walk::Tile tile = first_tile(in, frame);
+    const std::int64_t count = frame.rows * in.width;
+    std::byte* source =
+        tile.size() == count ? frame.slots[in.args[0]] + tile.partner * dense_bytes_ : nullptr;
+    std::byte* end = frame.slots[in.out] + count * dense_bytes_;
+    if (source != nullptr && source == kept_source && end <= kept_end) return;
+    kept_source = source, kept_end = end;
+    ReadTask::run(in, frame);
   }
 };
 
@@ -133,7 +176,22 @@ class ReduceRunsTask final : public Task {
 
 }  // namespace
 
+Reading reading_of(const Node& node, const Member& member, const Step& step, std::int64_t block_rows) {
+  if (node.op.kind != Kind::read || node.op.operand_count(node) > 1 || step.rows.empty() || member.stored ||
+      member.invariant || member.is_local[0] || node.type.shape.size() == 0) {
+    return Reading::copied;
+  }
+  const Walk walk(node, {});
+  const std::int64_t width = row_dims(node.type.shape, step).size(), run = walk.dims.back();
+  if (walk.strides.column == 1 && run >= block_rows * width) return Reading::borrowed;
+  const bool repeats =
+      walk.strides.row == 0 && run == width && walk.dims[walk.dims.rank() - 2] > 2 * block_rows;
+  return repeats ? Reading::kept : Reading::copied;
+}
+
 std::unique_ptr<Task> make_strided_task(TaskSite site) {
+  if (site.reading == Reading::borrowed) return std::make_unique<BorrowingReadTask>(site);
+  if (site.reading == Reading::kept) return std::make_unique<KeepingReadTask>(site);
   if (site.node.op.kind == Kind::read) return std::make_unique<ReadTask>(site);
   const Totals totals = totals_of(site.node, site.member, site.row_rank);
   const bool is_wide = totals == Totals::wide || totals == Totals::none;

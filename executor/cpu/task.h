@@ -14,6 +14,16 @@ struct Frame : Block {
   Fault fault;
 };
 
+/// How a read gets its part of a block.
+enum class Reading {
+  copied,
+  /// Mostly the elements lie together in memory, and are used there. Users find them by its first spare slot.
+  borrowed,
+  /// Mostly they are those of the last block, and are still in its register. Its two spare slots say whence
+  /// they came, or are null, and how far they reach.
+  kept,
+};
+
 /// Where a member stands in its loop.
 struct TaskSite {
   ValueId id;
@@ -24,10 +34,11 @@ struct TaskSite {
   const Kernels& kernels;
   /// The slots of its operands.
   std::vector<int> operands;
-  /// The first of as many slots as it has operands, for its own use.
+  /// The first of some slots for its own use. A rows op has one for each operand.
   int spare_slots;
   /// The slot of its totals, if they are wide or cross rows. Otherwise -1.
   int totals;
+  Reading reading;
 
   /// The elements in one row of a tensor of this shape, given the sizes that the plan was made at.
   std::int64_t width(const Shape& planned, const Sizes& sizes) const {
@@ -70,6 +81,8 @@ class Task {
  protected:
   TaskSite site_;
 };
+
+Reading reading_of(const Node& node, const Member& member, const Step& step, std::int64_t block_rows);
 
 std::unique_ptr<Task> make_task(TaskSite site);
 std::unique_ptr<Task> make_strided_task(TaskSite site);

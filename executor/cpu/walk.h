@@ -33,27 +33,28 @@ struct Walk {
                layout.index_limit};
   }
 
-  /// Cuts the elements from `begin` to `end` into rectangles: `visit(position, partner, rows, columns)`.
-  template <class Visit>
-  [[gnu::always_inline]] void for_each_tile(std::int64_t begin, std::int64_t end, Visit visit) const {
+  /// A rectangle of consecutive elements, and the partner of its first.
+  struct Tile {
+    std::int64_t size() const { return rows * columns; }
+    std::int64_t partner, rows, columns;
+  };
+
+  /// The largest that starts at element `at` and stops by `end`, which is greater.
+  [[gnu::always_inline]] Tile tile_at(std::int64_t at, std::int64_t end) const {
     const int inner = dims.rank() - 1;
     const std::int64_t width = dims[inner], height = dims[inner - 1];
-    for (std::int64_t at = begin; at < end;) {
-      const std::int64_t line = at < width ? 0 : at / width, column = at - line * width;
-      std::int64_t row = line, partner = layout.offset + column * layout.strides[inner];
-      if (inner > 1) {
-        row = line % height;
-        std::int64_t outer = line / height;
-        for (int axis = inner - 2; axis >= 0; outer /= dims[axis--])
-          partner += outer % dims[axis] * layout.strides[axis];
-      }
-      partner += row * layout.strides[inner - 1];
-      const bool is_ragged = column > 0 || end - at <= width;
-      const std::int64_t rows = is_ragged ? 1 : std::min(height - row, (end - at) / width);
-      const std::int64_t columns = std::min(width - column, end - at);
-      visit(at, partner, rows, columns);
-      at += rows * columns;
+    const std::int64_t line = at < width ? 0 : at / width, column = at - line * width;
+    std::int64_t row = line, partner = layout.offset + column * layout.strides[inner];
+    if (inner > 1) {
+      row = line % height;
+      std::int64_t outer = line / height;
+      for (int axis = inner - 2; axis > 0; outer /= dims[axis--])
+        partner += outer % dims[axis] * layout.strides[axis];
+      partner += outer * layout.strides[0];
     }
+    const bool is_ragged = column > 0 || end - at <= width;
+    return {partner + row * layout.strides[inner - 1],
+            is_ragged ? 1 : std::min(height - row, (end - at) / width), std::min(width - column, end - at)};
   }
 
   Shape dims;

@@ -138,6 +138,21 @@ TEST_CASE("numbers that are broadcast along rows of any length, and gathered row
   }
 }
 
+TEST_CASE("rows that are used where they lie, or kept from block to block, are exact") {
+  for (const DType dtype : floats) {
+    check_exactly(dtype,
+                  {{{3, 300, 50}, {3, 1, 50}},
+                   {{3, 290, 51}, {3, 1, 51}},
+                   {{1, 290, 51}, {1, 1, 51}},
+                   {{2, 5, 3000}, {2, 1, 3000}}},
+                  [](const Expr& x, const Expr& y) {
+                    const Expr inner = slice(x, {2}, {1}, {1 << 30});
+                    return Exprs{abs(x - y) * y, square(inner) + abs(inner), sum(x * abs(y), 1),
+                                 cumsum(slice(x, {2}, {0}, {2}), 2), cumsum(slice(x, {2}, {0}, {3}), 2)};
+                  });
+  }
+}
+
 TEST_CASE("products and totals kept in place have the same bits on any number of threads") {
   const tbb::global_control allowed(tbb::global_control::max_allowed_parallelism, 5);
   const Expr x = random_normal({30'001, 20}, DType::float32, 1).eval(),
