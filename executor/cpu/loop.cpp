@@ -1,13 +1,12 @@
 #include "variate/executor/cpu/loop.h"
 
-#include <tbb/parallel_for.h>
-
 #include <cstring>
 
 #include "variate/core/storage.h"
 #include "variate/executor/cpu/chunk_ranges.h"
 #include "variate/executor/cpu/loop_code.h"
 #include "variate/executor/cpu/members.h"
+#include "variate/executor/cpu/threads.h"
 #include "variate/executor/cpu/work_split.h"
 
 namespace variate::cpu {
@@ -94,17 +93,13 @@ class Loop final : public Stage {
   /// The gap keeps the processor from prefetching one thread's registers for another.
   std::int64_t worker_bytes() const { return code_.register_bytes + (workers_.size() > 1 ? 4096 : 0); }
 
-  template <class Work>
-  void on_each_worker(Work work) const {
-    tbb::parallel_for(std::size_t{0}, workers_.size(), work, tbb::simple_partitioner());
-  }
-
   void run_on_threads() {
     if (accumulators_.has_totals_in_place()) {
-      on_each_worker([&](std::size_t index) { accumulators_.start_in_place(index, workers_.size()); });
+      on_threads(workers_.size(),
+                 [&](std::size_t index) { accumulators_.start_in_place(index, workers_.size()); });
     }
     ranges_.deal(chunks_);
-    on_each_worker([&](std::size_t index) {
+    on_threads(workers_.size(), [&](std::size_t index) {
       start(workers_[index]);
       for (auto range = ranges_.take(index); range.first < range.end; range = ranges_.take(index))
         run_chunks(workers_[index], range.first, range.end);

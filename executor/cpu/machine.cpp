@@ -1,7 +1,5 @@
 #include "variate/executor/cpu/machine.h"
 
-#include <tbb/parallel_for.h>
-
 #include "variate/core/fail.h"
 #include "variate/core/primitives.h"
 #include "variate/core/storage.h"
@@ -9,6 +7,7 @@
 #include "variate/executor/cpu/loop.h"
 #include "variate/executor/cpu/own_forms.h"
 #include "variate/executor/cpu/row_constants.h"
+#include "variate/executor/cpu/threads.h"
 
 namespace variate::cpu {
 namespace {
@@ -21,7 +20,7 @@ void copy_bytes(const std::byte* from, std::int64_t bytes, std::byte* to, int th
     std::copy(from + bytes * share / shares, from + bytes * (share + 1) / shares,
               to + bytes * share / shares);
   };
-  shares == 1 ? copy_share(0) : tbb::parallel_for(std::int64_t{0}, shares, copy_share);
+  shares == 1 ? copy_share(0) : on_threads(shares, copy_share);
 }
 
 }  // namespace
