@@ -28,7 +28,8 @@ fetch %4
 
 TEST_CASE("a listing shows a subgraph once, after the nodes") {
   const Expr x = Tensor(1.0);
-  const Expr y = custom_gradient(x, {x}, [](const Expr& g, const Expr& value) { return Exprs{g * value}; });
+  const Expr y =
+      custom_gradient(x, {x}, [](const Expr& g, const Expr& value) { return Exprs{multiply(g, value)}; });
   CHECK(to_string(Program(), {y}) == R"(%0 = custom_gradient(1, 1, rule=@0) : float64[]
 fetch %0
 
