@@ -14,6 +14,16 @@ endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+# Each target is compiled as one unit, which nearly halves a clean build. Precompiled headers pay only without that.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+endif()
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+if(CMAKE_UNITY_BUILD)
+  set(CMAKE_DISABLE_PRECOMPILE_HEADERS ON)
+  # GCC takes each included source for a header.
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+endif()
 # Without contraction a result has the same bits however the planner groups its ops. Integers wrap.
 add_compile_options(-Wall -Wextra -ffp-contract=off -fno-math-errno -fwrapv -fno-semantic-interposition)
 
@@ -22,6 +32,8 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(TBB REQUIRED)
 find_package(xsimd REQUIRED)
+find_path(LBFGSPP_INCLUDE_DIR LBFGS.h REQUIRED)
+include(cmake/c_libraries.cmake)
 if(VARIATE_WITH_MPI)
   set(MPI_CXX_SKIP_MPICXX ON)
   find_package(MPI REQUIRED COMPONENTS CXX)
@@ -47,11 +59,14 @@ target_compile_features(variate_headers INTERFACE cxx_std_20)
 
 add_library(variate STATIC)
 add_library(variate::variate ALIAS variate)
-target_link_libraries(variate PUBLIC variate_headers PRIVATE ${CMAKE_DL_LIBS} fmt::fmt TBB::tbb TBB::tbbmalloc csv zip)
+target_link_libraries(variate PUBLIC variate_headers PRIVATE ${CMAKE_DL_LIBS} fmt::fmt TBB::tbb TBB::tbbmalloc
+                      variate::csv variate::zip)
 
 add_library(variate_build_options INTERFACE)
 target_link_libraries(variate_build_options INTERFACE
-  variate_headers fmt::fmt TBB::tbb TBB::tbbmalloc Eigen3::Eigen nlohmann_json::nlohmann_json tsl::robin_map)
+  variate_headers fmt::fmt TBB::tbb TBB::tbbmalloc Eigen3::Eigen nlohmann_json::nlohmann_json tsl::robin_map
+  variate::csv variate::zip)
+target_include_directories(variate_build_options SYSTEM INTERFACE ${LBFGSPP_INCLUDE_DIR})
 # The layers build graphs and plans, where -O3 buys nothing and takes longer.
 target_compile_options(variate_build_options INTERFACE $<$<CONFIG:Release>:-O2>)
 include(cmake/precompile.cmake)
@@ -67,6 +82,9 @@ foreach(layer IN LISTS VARIATE_LAYERS)
   target_precompile_headers(variate_${layer} REUSE_FROM variate_common_headers)
   target_sources(variate PRIVATE $<TARGET_OBJECTS:variate_${layer}>)
 endforeach()
+
+# A formula only calls the functions that build its nodes.
+target_compile_options(variate_distributions PRIVATE $<$<CONFIG:Release>:-O1>)
 
 include(cmake/embed_headers.cmake)
 include(cmake/kernels.cmake)

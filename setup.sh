@@ -8,8 +8,8 @@ set -euo pipefail
 cd "$(dirname "$0")"
 source tools/apt_install.sh
 
-build_packages=(g++ cmake ninja-build libcli11-dev libcsv-dev libeigen3-dev libfmt-dev liblbfgspp-dev libtbb-dev libxsimd-dev
-                libzip-dev nlohmann-json3-dev robin-map-dev)
+build_packages=(g++ cmake ninja-build libcli11-dev libcsv-dev libeigen3-dev libfmt-dev liblbfgspp-dev libtbb-dev
+                libxsimd-dev libzip-dev nlohmann-json3-dev robin-map-dev)
 mpi_packages=(libopenmpi-dev openmpi-bin)
 test_packages=(doctest-dev libboost-context-dev libboost-math-dev qemu-user "${mpi_packages[@]}")
 

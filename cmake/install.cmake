@@ -19,7 +19,8 @@ set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/variate)
 install(EXPORT variate NAMESPACE variate:: FILE variate-targets.cmake DESTINATION ${package_dir})
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/package/variate-config-version.cmake
                                  COMPATIBILITY SameMinorVersion)
-install(FILES cmake/variate-config.cmake ${PROJECT_BINARY_DIR}/package/variate-config-version.cmake
+install(FILES cmake/variate-config.cmake cmake/c_libraries.cmake
+              ${PROJECT_BINARY_DIR}/package/variate-config-version.cmake
         DESTINATION ${package_dir})
 
 # Inside another project, the archive is that project's to define.

@@ -10,8 +10,11 @@ set(avx512_flags -mavx512f -mavx512dq -mavx512bw -mavx512vl -mavx512cd -mfma)
 
 file(GLOB kernel_sources CONFIGURE_DEPENDS executor/cpu/simd/*.cpp)
 # Instrumented, the math takes many minutes to compile. It touches memory only as the other kernels do.
-set_source_files_properties(executor/cpu/simd/draws.cpp executor/cpu/simd/functions.cpp executor/cpu/simd/chain_kernels.cpp
-                            PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize" OR NOT CMAKE_UNITY_BUILD)
+  set(math_sources ${kernel_sources})
+  list(FILTER math_sources INCLUDE REGEX "/(draws|functions|chain_kernels)\\.cpp$")
+  set_source_files_properties(${math_sources} PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
+endif()
 foreach(isa IN LISTS VARIATE_INSTRUCTION_SETS)
   add_library(variate_${isa} OBJECT ${kernel_sources})
   target_link_libraries(variate_${isa} PRIVATE variate_headers xsimd)

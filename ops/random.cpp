@@ -73,7 +73,7 @@ struct DrawOf : DrawOp {
 };
 
 template <class... Ops>
-void register_each(Registry& registry, op::List<Ops...> /*ops*/) {
+void register_each_draw(Registry& registry, op::List<Ops...> /*ops*/) {
   (registry.add(
        instance<DrawOf<Ops>>().signature,
        [](const Exprs& args, const Attrs& attrs) { return instance<DrawOf<Ops>>().call(args, attrs); }),
@@ -131,6 +131,6 @@ Expr random_gamma(const Expr& concentration, DrawKeys keys) {
   return Noise(concentration, keys).gamma(concentration);
 }
 
-void register_draws(Registry& registry) { register_each(registry, op::Draws{}); }
+void register_draws(Registry& registry) { register_each_draw(registry, op::Draws{}); }
 
 }  // namespace variate

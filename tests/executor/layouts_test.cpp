@@ -11,7 +11,7 @@
 namespace variate::test {
 namespace {
 
-bool same_bits(const Tensor& x, const Tensor& y) {
+bool equal_bits(const Tensor& x, const Tensor& y) {
   return x.shape() == y.shape() && std::memcmp(x.bytes(), y.bytes(), x.byte_size()) == 0;
 }
 
@@ -161,7 +161,7 @@ TEST_CASE("products and totals kept in place have the same bits on any number of
   const Exprs fetches =
       joined({scores, logsumexp(wide, 0), matmul(sin(x), sum(w, 1))}, gradients(scores, {x, w}));
   const std::vector<Tensor> alone = Executor(CPUPlace{.threads = 1}).run({}, {}, fetches);
-  CHECK(std::ranges::equal(Executor(CPUPlace{.threads = 5}).run({}, {}, fetches), alone, same_bits));
+  CHECK(std::ranges::equal(Executor(CPUPlace{.threads = 5}).run({}, {}, fetches), alone, equal_bits));
 }
 
 }  // namespace

@@ -6,8 +6,6 @@
 namespace variate::test {
 namespace {
 
-constexpr DType float64 = DType::float64;
-
 Expr loss_of(const Expr& a, const Expr& b) {
   return sum(literal(Numbers{0.5, 1.5}) * square(a) + a * b) + sin(b);
 }

@@ -6,8 +6,6 @@
 namespace variate::test {
 namespace {
 
-constexpr DType float64 = DType::float64;
-
 TEST_CASE_FIXTURE(StaticMode, "the startup program sets a parameter to its initial value") {
   const Expr w = create_parameter("w", {2}, DType::float32, 1.5);
   create_parameter("rows", {2, 2}, DType::int32, std::vector{1.0, 2.0});

@@ -4,6 +4,8 @@
 
 namespace variate::test {
 
+inline constexpr DType float64 = DType::float64;
+
 /// Builds into programs of its own, and runs them in a Scope of its own.
 struct StaticMode {
   /// Runs the startup program, then this many steps.

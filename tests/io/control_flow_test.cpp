@@ -3,7 +3,7 @@
 namespace variate::test {
 namespace {
 
-Program with_nodes(const std::string& nodes) {
+Program sized_program(const std::string& nodes) {
   return program_from_json(R"({"format": "variate.program", "version": 1,
       "inputs": {"x": {"dtype": "float64", "shape": [-1]}, "n": {"size": true}},
       "outputs": ["y"], "nodes": [)" +
@@ -28,7 +28,7 @@ const std::string power = R"(
         {"name": "next_p", "op": "multiply", "args": ["p", "factor"]}], "results": ["next_i", "next_p"]}}},)";
 
 TEST_CASE("hand-written loops and branches nest, see outer names, are differentiated and are saved") {
-  const Program program = with_nodes(power + R"({"name": "slope", "op": "grad", "args": ["power", "x"]},
+  const Program program = sized_program(power + R"({"name": "slope", "op": "grad", "args": ["power", "x"]},
                                                 {"name": "y", "op": "grad", "args": ["slope", "x"]})");
   for (const Program& each : {program, program_from_json(program_to_json(program))}) {
     CHECK(holds(run(each, 4), {2}, {-48, -108}));
@@ -50,7 +50,7 @@ TEST_CASE("a loaded reverse loop keeps its noise, and can be differentiated agai
 }
 
 TEST_CASE("branches, widened literals and repetitions of static shape are saved") {
-  const Program program = with_nodes(R"(
+  const Program program = sized_program(R"(
       {"name": "pair", "op": "replicate", "args": ["n", 2]},
       {"name": "sum", "op": "while_loop", "args": {"loop_vars": {"s": 0},
         "cond": {"nodes": [{"name": "top", "op": "max", "args": ["s"]},
@@ -62,7 +62,7 @@ TEST_CASE("branches, widened literals and repetitions of static shape are saved"
 }
 
 TEST_CASE("a mistake in a block is named with its place") {
-  const auto error = [](const std::string& nodes) { return error_of([&] { with_nodes(nodes); }); };
+  const auto error = [](const std::string& nodes) { return error_of([&] { sized_program(nodes); }); };
   CHECK(error(power + R"({"name": "y", "op": "exp", "args": ["factor"]})").find("unknown name") !=
         std::string::npos);
   CHECK(error(R"({"name": "y", "op": "cond", "args": {"pred": true, "true_fn": {"results": [1, 2]},

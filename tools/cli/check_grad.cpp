@@ -17,7 +17,7 @@ namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
-struct Estimate {
+struct Difference {
   double slope = 0, error = infinity;
 };
 
@@ -45,11 +45,11 @@ class Probe {
   Tensor gradient(const Feed& feed) { return run(gradients({y_}, {input(feed)}, {weights_})[0]); }
 
   /// Of central differences over ever shorter steps, the one that is nearest to the one before.
-  Estimate difference(double& x) {
+  Difference difference(double& x) {
     const double size = std::abs(x), shortest = 1e-8 * (size > 0 ? std::clamp(size, 1e-12, 1.0) : 1);
-    Estimate best, longer;
+    Difference best, longer;
     for (double step = 0.01 * std::max(size, 1.0); step > shortest && size + step > size;) {
-      const Estimate now = central_difference(x, step);
+      const Difference now = central_difference(x, step);
       const double change = std::abs(now.slope - longer.slope), rounding = now.error + longer.error;
       const bool has_settled = change <= 1e-3 * std::abs(now.slope) + 100 * rounding;
       if (has_settled && change + rounding < best.error) best = {now.slope, change + rounding};
@@ -73,9 +73,9 @@ class Probe {
   Tensor run(const Expr& fetch) { return executor_.run(program_, feeds_, {fetch}, noise_)[0]; }
 
   /// Its error is that of rounding alone, or infinite if a step leaves the values that the program takes.
-  Estimate central_difference(double& x, double step) {
+  Difference central_difference(double& x, double step) {
     const double start = x, high = x + step, low = x - step;
-    Estimate sum{0, 0};
+    Difference sum{0, 0};
     try {
       x = high;
       const Tensor above = run(y_);
@@ -139,7 +139,7 @@ Verdict compare(Probe& probe, Feed& feed, bool jumps) {
   std::int64_t checked = 0;
   for (std::int64_t n = 0; n < count; ++n) {
     const std::int64_t i = n * (size - 1) / std::max<std::int64_t>(count - 1, 1);
-    const Estimate estimate = probe.difference(feed.value.data<double>()[i]);
+    const Difference estimate = probe.difference(feed.value.data<double>()[i]);
     if (estimate.error == infinity) continue;
     ++checked;
     const double slope = gradient.values<double>()[i];

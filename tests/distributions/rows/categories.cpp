@@ -11,7 +11,7 @@ namespace {
 const Tensor logits = numbers({0.5, -1, 1.25, 0, 0.75, -0.5}, {2, 3});
 const Tensor weights = numbers({1, 4, 2, 3, 2.5});
 
-const FamilyRows families{
+const FamilyRows category_families{
     {{logits}, [](const Exprs& p) { return Categorical(p[0]); }},
     {{weights},
      [](const Exprs& p) {

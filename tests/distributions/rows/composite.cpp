@@ -6,7 +6,7 @@ namespace {
 
 const Tensor locs = numbers({0.5, -2, 1}), scales = numbers({1.5, 0.3, 1});
 
-const FamilyRows families{
+const FamilyRows composite_families{
     {{locs, numbers({1.5, 0.3}, {2, 1})}, [](const Exprs& p) { return Independent(Laplace(p[0], p[1]), 1); }},
     {{locs, scales},
      [](const Exprs& p) { return TransformedDistribution(Normal(p[0] / 4, p[1] / 2), {TanhTransform()}); }},

@@ -20,7 +20,7 @@
 namespace variate::test {
 namespace {
 
-const FamilyRows families{
+const FamilyRows continuous_families{
     {{numbers({0.5, -2}), numbers({1.5, 0.3})}, [](const Exprs& p) { return Gumbel(p[0], p[1]); }},
     {{numbers({0.5, -2}), numbers({1.5, 0.3})}, [](const Exprs& p) { return Logistic(p[0], p[1]); }},
     {{numbers({0.8, 1.5, 9}), number(0.5), number(1.5)},

@@ -11,7 +11,7 @@
 namespace variate::test {
 namespace {
 
-const FamilyRows families{
+const FamilyRows elementary_families{
     {{numbers({0.5, -2}), numbers({1.5, 0.3})}, [](const Exprs& p) { return Normal(p[0], p[1]); }},
     {{numbers({0.5, -2}), number(0.4)}, [](const Exprs& p) { return LogNormal(p[0], p[1]); }},
     {{number(0.5), numbers({1.5, 0.3})}, [](const Exprs& p) { return Laplace(p[0], p[1]); }},
@@ -21,7 +21,7 @@ const FamilyRows families{
 
 const Tensor points = numbers({-1.5, 0.25, 2});
 
-const TransformRows transforms{
+const TransformRows elementary_transforms{
     {{}, [](const Exprs&) { return ExpTransform(); }, points},
     {{}, [](const Exprs&) { return SigmoidTransform(); }, points},
     {{}, [](const Exprs&) { return TanhTransform(); }, points},

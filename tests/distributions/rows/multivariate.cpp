@@ -17,7 +17,7 @@ const Tensor loc = numbers({0.5, -2, 1});
 const Tensor factor = numbers({1.5, 0, 0, -0.5, 0.8, 0, 0.3, 0.6, 2}, {3, 3});
 const Tensor factors = numbers({1.5, 0, -0.5, 0.8, 0.7, 0, 1, 2}, {2, 2, 2});
 
-const FamilyRows families{
+const FamilyRows multivariate_families{
     {{loc, factor}, [](const Exprs& p) { return MultivariateNormal(p[0], times_own_transpose(p[1])); }},
     {{number(1), factors},
      [](const Exprs& p) {
@@ -38,18 +38,18 @@ const FamilyRows families{
     {{loc, number(0.7)}, [](const Exprs& p) { return LogisticNormal(p[0], p[1]); }},
 };
 
-const Tensor points = numbers({-1.5, 0.25, 2});
+const Tensor inputs = numbers({-1.5, 0.25, 2});
 const Tensor vectors = numbers({-1.5, 0.25, 2, 0.7, -0.1, 1}, {2, 3});
 const Tensor matrices = numbers({-1.5, 0.25, 2, 0.7, -0.1, 1, 0.4, 0.3}, {2, 2, 2});
 
-const TransformRows transforms{
-    {{}, [](const Exprs&) { return AbsTransform(); }, points},
+const TransformRows multivariate_transforms{
+    {{}, [](const Exprs&) { return AbsTransform(); }, inputs},
     {{numbers({2.5, -1.5, 0.3})}, [](const Exprs& p) { return PowerTransform(p[0]); }, numbers({0.5, 2, 7})},
-    {{}, [](const Exprs&) { return SoftplusTransform(); }, points},
+    {{}, [](const Exprs&) { return SoftplusTransform(); }, inputs},
     {{number(0.5), number(2)},
      [](const Exprs& p) { return CumulativeDistributionTransform(Normal(p[0], p[1])); },
-     points},
-    {{number(-2.5)}, [](const Exprs& p) { return InvertTransform(AffineTransform(1, p[0])); }, points},
+     inputs},
+    {{number(-2.5)}, [](const Exprs& p) { return InvertTransform(AffineTransform(1, p[0])); }, inputs},
     {{loc}, [](const Exprs& p) { return IndependentTransform(AffineTransform(1, p[0]), 1); }, vectors},
     {{},
      [](const Exprs&) {
