@@ -49,6 +49,12 @@ class ChainBuilder {
     return step(Chain::factor).link == Link::multiply_each || step(Chain::power).link == Link::square;
   }
 
+  void keep_quotient(const Member& division) { made_.quotient = &division; }
+  void end_in_sum(const Member& sum) {
+    made_.sum = &sum;
+    made_.chain.is_summed = true;
+  }
+
   /// `value` is where the member takes the running value. Returns whether the member fits.
   bool append(const Use& value, const Node& node) {
     if (node.op.kind != Kind::elementwise || !is_float(node.type.dtype) || !is_streamed(node, value.operand))
@@ -125,45 +131,75 @@ class ChainBuilder {
   int next_ = Chain::opening;
 };
 
-}  // namespace
+class ChainFinder {
+ public:
+  ChainFinder(const Step& step, const Plan& plan, const Needs& needs)
+      : members_(step.members), plan_(plan), needs_(needs), users_(find_first_users(step, plan)) {
+    found_.chain_of.assign(members_.size(), -1);
+  }
 
-Chaining::Chaining(const Step& step, const Plan& plan, const Needs& needs)
-    : chain_of(step.members.size(), -1) {
-  const std::vector<FirstUsers> users = find_first_users(step, plan);
-  for (std::size_t head = 0; head < step.members.size(); ++head) {
-    const Member& opener = step.members[head];
-    const Node& node = node_of(opener, plan);
-    if (chain_of[head] >= 0 || node.op.kind != Kind::elementwise) continue;
-    const Use start{&opener, is_streamed(node, 0) ? 0 : node.args.size() - 1};
-    ChainBuilder builder(start);
-    if (!builder.append(start, node)) continue;
-
-    if (const auto [only, other] = users[head];
-        builder.is_product() && only != nobody && other == nobody && !opener.stored &&
-        sums_all_rows(step.members[only], node_of(step.members[only], plan))) {
-      chain_of[head] = chain_of[only] = static_cast<int>(chains.size());
-      chains.emplace_back(builder.made()).sum = &step.members[only];
-      chains.back().chain.is_summed = true;
-      continue;
+  Chaining find() && {
+    for (std::size_t head = 0; head < members_.size(); ++head) {
+      const Node& node = node_of(members_[head], plan_);
+      if (found_.chain_of[head] >= 0 || node.op.kind != Kind::elementwise) continue;
+      const Use start{&members_[head], is_streamed(node, 0) ? 0 : node.args.size() - 1};
+      ChainBuilder builder(start);
+      if (builder.append(start, node) && (add_sum(head, builder) || add_links(head, builder)))
+        found_.chains.push_back(builder.made());
     }
+    return std::move(found_);
+  }
 
-    const Member* quotient = nullptr;
+ private:
+  bool is_shared(std::size_t at) const { return members_[at].stored || users_[at].second != nobody; }
+
+  void join(std::size_t at, std::size_t next) {
+    found_.chain_of[at] = found_.chain_of[next] = static_cast<int>(found_.chains.size());
+  }
+
+  bool add_sum(std::size_t head, ChainBuilder& builder) {
+    const std::size_t user = users_[head].first;
+    if (!builder.is_product() || is_shared(head) || user == nobody ||
+        !sums_all_rows(members_[user], node_of(members_[user], plan_))) {
+      return false;
+    }
+    builder.end_in_sum(members_[user]);
+    join(head, user);
+    return true;
+  }
+
+  /// Follows each value to its first user. Returns whether any fitted.
+  bool add_links(std::size_t head, ChainBuilder& builder) {
+    std::size_t at = head;
     // The chain must end before anything else reads its quotient.
-    for (std::size_t at = head, limit = nobody, next; (next = users[at].first) != nobody; at = next) {
-      const Member &member = step.members[at], &user = step.members[next];
-      const bool is_shared = member.stored || users[at].second != nobody;
-      limit = std::min(limit, users[at].second);
-      if (next >= limit || chain_of[next] >= 0 || (is_shared && !builder.ends_in_division()) ||
-          needs.of(user).skipped() != needs.of(member).skipped()) {
+    for (std::size_t limit = users_[at].second; users_[at].first < limit;) {
+      const std::size_t next = users_[at].first;
+      const Member &member = members_[at], &user = members_[next];
+      const Use value{&user, plan_.values[user.value].operands[0] == member.value ? 0U : 1U};
+      if (found_.chain_of[next] >= 0 || (is_shared(at) && !builder.ends_in_division()) ||
+          needs_.of(user).skipped() != needs_.of(member).skipped() ||
+          !builder.append(value, node_of(user, plan_))) {
         break;
       }
-      const Use value{&user, plan.values[user.value].operands[0] == member.value ? 0U : 1U};
-      if (!builder.append(value, node_of(user, plan))) break;
-      if (is_shared) quotient = &member;
-      chain_of[at] = chain_of[next] = static_cast<int>(chains.size());
+      if (is_shared(at)) builder.keep_quotient(member);
+      join(at, next);
+      at = next;
+      limit = std::min(limit, users_[at].second);
     }
-    if (chain_of[head] >= 0) chains.emplace_back(builder.made()).quotient = quotient;
+    return at != head;
   }
+
+  const std::vector<Member>& members_;
+  const Plan& plan_;
+  const Needs& needs_;
+  const std::vector<FirstUsers> users_;
+  Chaining found_;
+};
+
+}  // namespace
+
+Chaining find_chains(const Step& step, const Plan& plan, const Needs& needs) {
+  return ChainFinder(step, plan, needs).find();
 }
 
 }  // namespace variate::cpu

@@ -26,11 +26,11 @@ struct ChainedMembers {
 };
 
 struct Chaining {
-  Chaining(const Step& step, const Plan& plan, const Needs& needs);
-
   std::vector<ChainedMembers> chains;
   /// For each member, the index of its chain, or -1.
   std::vector<int> chain_of;
 };
+
+Chaining find_chains(const Step& step, const Plan& plan, const Needs& needs);
 
 }  // namespace variate::cpu

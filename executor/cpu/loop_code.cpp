@@ -38,7 +38,7 @@ class Assembler {
         needs_(step, context.plan, code.block_rows) {}
 
   void assemble() {
-    const Chaining chaining(step_, plan_, needs_);
+    const Chaining chaining = find_chains(step_, plan_, needs_);
     // The kept counts and the instructions point into these, so they must not move.
     code_.prologue.reserve(step_.members.size());
     code_.body.reserve(step_.members.size());
@@ -173,27 +173,9 @@ class Assembler {
   void add_task(const Member& member) {
     const Node& node = node_of(member, plan_);
     Instruction& instruction = add_instruction(member);
-    std::vector<int> operands(operand_count(member));
-    for (std::size_t i = 0; i < operands.size(); ++i) operands[i] = add_operand(instruction, member, i);
-    // A `where` may load the side that it ignores, so a read that is skipped must leave its slot valid.
-    const Reading reading = needs_.of(member).skipped().any()
-                                ? Reading::copied
-                                : reading_of(node, member, step_, code_.block_rows);
-    if (node.op.kind != Kind::check && !member.crosses_rows)
-      instruction.out = slots_.result(member, reading == Reading::kept);
-    const bool has_totals = member.crosses_rows || totals_of(node, member, step_.rows.rank()) == Totals::wide;
-    const int totals = has_totals ? slots_.totals(member) : -1;
-    const int spare = slots_.spare(node.op.kind == Kind::rows   ? operands.size()
-                                   : reading == Reading::copied ? 0
-                                                                : 2);
-    if (reading == Reading::borrowed) slots_.redirect(member, spare);
-    if (reading == Reading::kept) code_.prologue.push_back({.run = clear_slot, .out = spare});
-    for (std::size_t i = 0; i < operands.size(); ++i) slots_.release(member, i);
-
-    Task* task = code_.tasks
-                     .emplace_back(make_task({member.value, node, member, step_.rows.rank(), kernels_,
-                                              std::move(operands), spare, totals, reading}))
-                     .get();
+    Task* task = code_.tasks.emplace_back(make_task(site_of(member, instruction))).get();
+    instruction.run = run_task;
+    instruction.task = task;
     const auto is_dynamic = [&](const Expr& arg) { return plan_.sizes.is_dynamic(arg.shape()); };
     if (plan_.sizes.is_dynamic(node.type.shape) || std::ranges::any_of(node.args, is_dynamic)) {
       code_.resized_tasks.push_back(task);
@@ -201,8 +183,32 @@ class Assembler {
       task->resize({});
     }
     if (node.op.kind == Kind::draw) code_.draws.push_back(task);
-    instruction.run = run_task;
-    instruction.task = task;
+  }
+
+  /// Gives a task its slots.
+  TaskSite site_of(const Member& member, Instruction& instruction) {
+    const Node& node = node_of(member, plan_);
+    TaskSite site{member.value,      node,     member,
+                  step_.rows.rank(), kernels_, std::vector<int>(operand_count(member))};
+    for (std::size_t i = 0; i < site.operands.size(); ++i)
+      site.operands[i] = add_operand(instruction, member, i);
+    // A `where` may load the side that it ignores, so a read that is skipped must leave its slot valid.
+    if (needs_.of(member).skipped().none()) site.reading = reading_of(node, member, step_, code_.block_rows);
+    if (node.op.kind != Kind::check && !member.crosses_rows)
+      instruction.out = slots_.result(member, site.reading == Reading::kept);
+    if (member.crosses_rows || totals_of(node, member, site.row_rank) == Totals::wide)
+      site.totals = slots_.totals(member);
+    if (node.op.kind == Kind::rows) {
+      site.spare_slots = slots_.spare(site.operands.size());
+    } else if (site.reading == Reading::borrowed) {
+      site.spare_slots = slots_.spare(1);
+      slots_.redirect(member, site.spare_slots);
+    } else if (site.reading == Reading::kept) {
+      site.spare_slots = slots_.spare(2);
+      code_.prologue.push_back({.run = clear_slot, .out = site.spare_slots});
+    }
+    for (std::size_t i = 0; i < site.operands.size(); ++i) slots_.release(member, i);
+    return site;
   }
 
   LoopCode& code_;

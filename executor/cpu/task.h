@@ -17,7 +17,7 @@ struct Frame : Block {
 /// How a read gets its part of a block.
 enum class Reading {
   copied,
-  /// Mostly the elements lie together in memory, and are used there. Users find them by its first spare slot.
+  /// Mostly the elements lie together in memory, and are used there. Users find them by its spare slot.
   borrowed,
   /// Mostly they are those of the last block, and are still in its register. Its two spare slots say whence
   /// they came, or are null, and how far they reach.
@@ -35,10 +35,10 @@ struct TaskSite {
   /// The slots of its operands.
   std::vector<int> operands;
   /// The first of some slots for its own use. A rows op has one for each operand.
-  int spare_slots;
+  int spare_slots = -1;
   /// The slot of its totals, if they are wide or cross rows. Otherwise -1.
-  int totals;
-  Reading reading;
+  int totals = -1;
+  Reading reading = Reading::copied;
 
   /// The elements in one row of a tensor of this shape, given the sizes that the plan was made at.
   std::int64_t width(const Shape& planned, const Sizes& sizes) const {
