@@ -11,7 +11,7 @@ namespace {
 
 /// More lines at once than the processor can have in flight would stall it.
 constexpr int piece_lines = 16;
-constexpr std::int64_t cached_bytes = 256 << 10, max_block_bytes = 64 << 10;
+constexpr std::int64_t cached_bytes = 256 << 10, max_block_bytes = 128 << 10;
 
 /// Asks for the lines from `args[0]` to `args[1]` of a window's next block.
 void prefetch_piece(const Instruction& instruction, Block& block) {

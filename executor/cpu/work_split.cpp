@@ -15,6 +15,8 @@ namespace {
 
 /// What a block's live values may take together: most of the first-level cache.
 constexpr std::int64_t block_bytes = 24 << 10;
+/// What the last level of cache can be counted on to hold.
+constexpr std::int64_t last_cache_bytes = 8 << 20;
 /// With fewer elements in a block, dispatch would cost more than missing that cache does.
 constexpr std::int64_t min_block_elements = 256;
 
@@ -91,14 +93,22 @@ double cost_per_element(const Node& node) {
 
 std::int64_t choose_block_rows(const Step& step, const Plan& plan) {
   if (step.rows.empty() || has_row_constants(step, plan)) return 1;
-  std::int64_t widest = 1, preferred = 1;
+  std::int64_t widest = 1, preferred = 1, narrow_members = 0;
   for (const Member& member : step.members) {
     const Node& node = node_of(member, plan);
-    widest = std::max(widest, row_bound(visited_shape(node), step, plan));
+    const std::int64_t width = row_bound(visited_shape(node), step, plan);
+    widest = std::max(widest, width);
+    narrow_members += width == 1 ? 1 : 0;
     preferred = std::max(preferred, preferred_rows(node, step, plan));
   }
-  std::int64_t rows =
-      std::max({block_bytes / peak_row_bytes(step, plan), divide_up(min_block_elements, widest), preferred});
+  const std::int64_t row_bytes = peak_row_bytes(step, plan);
+  std::int64_t rows = block_bytes / row_bytes;
+  // Members with one element in a row spend much of their time on dispatch. If most are such, the others do
+  // better to use the second-level cache, unless their rows are long or come from main memory.
+  const bool is_cached = plan.sizes.bound(step.rows) <= last_cache_bytes / row_bytes;
+  if (2 * narrow_members > std::ssize(step.members) && widest > 1 && rows >= 32 && is_cached)
+    rows = std::max(rows, std::min(2 * min_block_elements, 4 * rows));
+  rows = std::max({rows, divide_up(min_block_elements, widest), preferred});
   // Whole SIMD registers, and whole groups of them where rows are short enough, leave no lane empty.
   const std::int64_t unit = rows >= 256 ? 64 : rows >= 32 ? 16 : rows >= 8 ? 8 : 1;
   rows = (rows + unit / 2) / unit * unit;
