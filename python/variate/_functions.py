@@ -176,16 +176,36 @@ def round(x: Tensor, name: str | None = None) -> Tensor:
     return ops.where((x - below > 0.5) | ((x - below == 0.5) & is_odd), below + 1, below)
 
 
+def _halves(x: Tensor) -> tuple[Tensor, Tensor]:
+    """Two numbers that add up to x, short enough for their products to be exact (Dekker)."""
+    wide = x * (2**27 + 1)
+    high = wide - (wide - x)
+    return high, x - high
+
+
+def _less_product(x: Tensor, a: Tensor, b: Tensor) -> Tensor:
+    """x - a b, without rounding the product."""
+    product = ops.where(a == 0, 0, a * b)
+    (a_high, a_low), (b_high, b_low) = _halves(a.detach()), _halves(b.detach())
+    lost = a_high * b_high - product.detach() + a_high * b_low + a_low * b_high + a_low * b_low
+    return x - product - ops.where(ops.isfinite(lost), lost, 0)
+
+
 def _divided(op: str, x: TensorLike, y: TensorLike) -> tuple[Tensor, Tensor]:
     """The whole quotient and what is left. They are computed in float64, where that keeps their digits."""
-    dtype, top, bottom = ops.multiply(x, y).dtype, ops.cast(x, "float64"), ops.cast(y, "float64")
+    dtype = ops.multiply(x, y).dtype
+    top, bottom = (ops.cast(ops.cast(each, dtype), "float64") for each in (x, y))
     quotient = ops.floor(top / bottom)
     checks = [ops.require(ops.logical_not(abs(quotient) >= 2**53), quotient, f"{op}: the quotient", "below 2^53")]
     if dtype.kind != "f":
         checks.append(ops.require(bottom != 0, bottom, f"{op}: y", "a number other than 0"))
         checks += [ops.require(abs(each) < 2**53, each, f"{op}: an integer", "below 2^53") for each in (top, bottom)]
     quotient = ops.after(quotient, checks)
-    return quotient.astype(dtype), (top - quotient * bottom).astype(dtype)
+    left = _less_product(top, quotient, bottom)
+    # The division may have rounded up to a whole number, as 1 / 0.1 does.
+    is_over = ops.sign(left) * ops.sign(bottom) < 0
+    quotient, left = ops.where(is_over, quotient - 1, quotient), ops.where(is_over, left + bottom, left)
+    return quotient.astype(dtype), left.astype(dtype)
 
 
 def floor_divide(x: TensorLike, y: TensorLike, name: str | None = None) -> Tensor:

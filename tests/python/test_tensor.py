@@ -150,3 +150,12 @@ def test_the_package_is_typed_from_the_registries() -> None:
     assert list(inspect.signature(paddle.sum).parameters) == ["x", "axis", "dtype", "keepdim", "name"]
     assert list(inspect.signature(paddle.distribution.Weibull).parameters)[:2] == ["scale", "concentration"]
     assert inspect.signature(paddle.Tensor.log_ndtr).return_annotation == "Tensor"
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_floor_division_of_floats_is_numpys(dtype: str) -> None:
+    top = np.array([1, -1, 0, 0.3, 1e5 + 0.7, -1e-20], dtype)[:, None]
+    bottom = np.array([0.1, -0.1, 0.3, 3, np.inf, 1e30], dtype)
+    np.testing.assert_array_equal(paddle.to_tensor(top) % bottom, top % bottom)
+    np.testing.assert_array_equal(paddle.to_tensor(top) // bottom, top // bottom)
+    np.testing.assert_array_equal(paddle.to_tensor(top) % 0.1, top % bottom[0])
