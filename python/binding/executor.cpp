@@ -32,20 +32,30 @@ nb::list run(Executor& executor, const Program& program, const nb::dict& feed, c
   return arrays;
 }
 
+/// For pickle: an object's class, and the arguments that make it again.
+template <class T, class... Args>
+nb::tuple made_from(const T& /*object*/, const Args&... args) {
+  return nb::make_tuple(nb::type<T>(), nb::make_tuple(args...));
+}
+
 }  // namespace
 
 void bind_executor(nb::module_& module) {
   nb::class_<CPUPlace>(module, "CPUPlace", "This machine's processors. 0 threads means one for each core.")
       .def(nb::init<int, std::string>(), "threads"_a = 0, "instruction_set"_a = "")
+      .def("__reduce__",
+           [](const CPUPlace& self) { return made_from(self, self.threads, self.instruction_set); })
       .def("__repr__", [](const CPUPlace&) { return "Place(cpu)"; });
 
   nb::class_<CUDAPlace>(module, "CUDAPlace", "An NVIDIA GPU, counted from 0.")
-      .def(nb::init<int>(), "device"_a = 0);
+      .def(nb::init<int>(), "device"_a = 0)
+      .def("__reduce__", [](const CUDAPlace& self) { return made_from(self, self.device); });
 
   module.def("cuda_device_count", &cuda_device_count);
 
   nb::class_<Generator>(module, "Generator", "A position in a sequence of runs, which fixes the noise.")
       .def(nb::init<std::uint64_t, std::uint64_t>(), "seed"_a, "run"_a = 0)
+      .def("__reduce__", [](const Generator& self) { return made_from(self, self.seed, self.run); })
       .def_ro("seed", &Generator::seed)
       .def_ro("run", &Generator::run);
 

@@ -9,6 +9,7 @@
 #include "variate/core/fail.h"
 #include "variate/fit/log_density.h"
 #include "variate/io/tensor_files.h"
+#include "variate/ops/fed_sizes.h"
 
 namespace variate::python {
 namespace {
@@ -29,26 +30,32 @@ auto by_parameter(Tensor Estimate::*column) {
   };
 }
 
+/// As from a file, numbers are accepted if they fit their inputs' dtypes.
+Feeds fitted_to(const Program& program, Feeds feeds) {
+  for (Feed& feed : feeds) {
+    const Expr& input = program.input(feed.name);
+    if (feed.is_literal || feed.on_device || is_size_input(input)) continue;
+    feed.value = at_place("feed '" + feed.name + "'", [&] { return feed.value.to(input.dtype()); });
+  }
+  return feeds;
+}
+
 Fit fit_in_python(const Program& program, nb::handle objective, const nb::dict& feed, double level,
                   const Executor& executor) {
   const BorrowedFeeds borrowed(feed);
   const Expr value = to_expr(objective);
   const nb::gil_scoped_release unlocked;
-  return fit(program, value, borrowed.feeds(), {level, executor});
+  return fit(program, value, fitted_to(program, borrowed.feeds()), {level, executor});
 }
 
-/// It gets a copy of the data, which then need not be kept, and cannot change under a chain.
-void make_density(LogDensity* self, const Program& program, nb::handle log_density, const nb::dict& feed,
-                  const Executor& executor) {
-  const BorrowedFeeds borrowed(feed);
-  Feeds feeds = borrowed.feeds();
-  for (Feed& each : feeds) {
-    if (!each.on_device) each.value = each.value.clone();
-  }
-  new (self) LogDensity(program, to_expr(log_density), feeds, executor);
-}
+/// A density with the arrays that it reads.
+struct BoundDensity : BorrowedFeeds, LogDensity {
+  BoundDensity(const Program& program, nb::handle log_density, const nb::dict& feed, const Executor& executor)
+      : BorrowedFeeds(feed),
+        LogDensity(program, to_expr(log_density), fitted_to(program, feeds()), executor) {}
+};
 
-nb::tuple value_and_gradient(LogDensity& density, const Point& point) {
+nb::tuple value_and_gradient(BoundDensity& density, const Point& point) {
   if (point.size() != density.names().size())
     fail("the point has {} numbers, expected {}", point.size(), density.dim());
   Tensor gradient(DType::float64, {density.dim()});
@@ -76,16 +83,16 @@ void bind_fit(nb::module_& module) {
       .def_prop_ro("covariance", [](const Fit& found) { return to_numpy(found.covariance); })
       .def_prop_ro("table", [](const Fit& found) { return to_string(found); });
 
-  nb::class_<LogDensity>(module, "LogDensity")
-      .def("__init__", &make_density)
+  nb::class_<BoundDensity>(module, "LogDensity")
+      .def(nb::init<const Program&, nb::handle, const nb::dict&, const Executor&>())
       .def("names", &LogDensity::names)
       .def("value_and_gradient", &value_and_gradient)
       .def("error", &LogDensity::error)
       .def("constrain",
-           [](LogDensity& density, const Point& point) {
+           [](BoundDensity& density, const Point& point) {
              return to_dict(density.constrain({point.data(), point.size()}));
            })
-      .def("unconstrain", [](const LogDensity& density, const nb::dict& values) {
+      .def("unconstrain", [](const BoundDensity& density, const nb::dict& values) {
         return to_numpy(Tensor(density.unconstrain(BorrowedFeeds(values).feeds())));
       });
 }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
@@ -11,7 +12,14 @@ import numpy as np
 
 from variate import _core
 from variate._tensor import Tensor
-from variate.static import Executor, Program
+from variate.static import (
+    DeviceArray,
+    Executor,
+    Program,
+    Scope,
+    global_scope,
+    scope_guard,
+)
 
 if TYPE_CHECKING:
     from variate._types import Array, TensorLike
@@ -19,6 +27,8 @@ if TYPE_CHECKING:
     Data = Mapping[str, TensorLike] | str | os.PathLike[str]
 
 __all__ = ["Fit", "LogDensity", "fit"]
+
+_DENSITY = "<log density>"
 
 
 def _model(program: Program, value: Tensor | str, feed: Data | None) -> tuple[Any, Tensor, dict[str, Any]]:
@@ -67,12 +77,40 @@ def fit(
 
 
 class LogDensity:
-    """The sum of `log_density`, bound to a copy of its data, as a function of one vector of unconstrained numbers."""
+    """The sum of `log_density`, bound to a copy of its data, as a function of one vector of unconstrained numbers.
+
+    It can be pickled, with its data, so other processes can run chains on it.
+    """
 
     def __init__(
         self, program: Program, log_density: Tensor | str, feed: Data | None = None, *, executor: Executor | None = None
     ) -> None:
-        self._native = _core.LogDensity(*_model(program, log_density, feed), (executor or Executor())._seeded())
+        native, value, feeds = _model(program, log_density, feed)
+        executor = executor or Executor()
+        # What it is made from, as of now.
+        self._program = native.clone(True)
+        self._program.add_output(_DENSITY, value)
+        in_scope = {name: global_scope().find_var(name) for name in native.parameters()}
+        self._feeds = {name: np.asarray(each) for name, each in in_scope.items() if each is not None} | {
+            name: each if isinstance(each, DeviceArray) else copy.deepcopy(each) for name, each in feeds.items()
+        }
+        self._place, self._generator = executor.place, executor.generator
+        self._bind(executor)
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        return _core.program_to_json(self._program), self._feeds, self._place, self._generator
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        text, self._feeds, self._place, self._generator = state
+        self._program = _core.program_from_json(text)
+        executor = Executor(self._place)
+        executor.generator = self._generator
+        self._bind(executor)
+
+    def _bind(self, executor: Executor) -> None:
+        with scope_guard(Scope()):
+            value = self._program.value(_DENSITY)
+            self._native = _core.LogDensity(self._program, value, self._feeds, executor._seeded())
         self.names: list[str] = self._native.names()
         self.dim = len(self.names)
 

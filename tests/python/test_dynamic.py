@@ -1,6 +1,9 @@
 """Dynamic mode: errors, gradients, training, and memory."""
 
+import ctypes
+import gc
 import os
+import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -207,3 +210,28 @@ def test_a_long_loop_does_not_grow(name: str) -> None:
 
     before = resident_bytes_after(40)
     assert resident_bytes_after(500) - before < 20e6
+
+
+class MallocInfo(ctypes.Structure):
+    """glibc's mallinfo2."""
+
+    _fields_ = (("before", ctypes.c_size_t * 7), ("bytes_in_use", ctypes.c_size_t), ("after", ctypes.c_size_t * 2))
+
+
+def test_small_calls_and_runs_keep_nothing() -> None:
+    mallinfo = ctypes.CDLL(None).mallinfo2
+    mallinfo.restype = MallocInfo
+    program, executor = paddle.static.Program(), paddle.static.Executor()
+    with paddle.static.program_guard(program):
+        draws = Normal(paddle.static.data("x", [None]), 1.0).sample()
+
+    def held_after(calls: int) -> np.ndarray:
+        for i in range(calls):
+            executor.run(program, {"x": np.ones(1 + i % 50, "float32")}, [draws])
+            law = Normal(leaf(float(i)), 2.0)
+            law.log_prob(law.sample([3])).sum().backward()
+        gc.collect()
+        return np.array([mallinfo().bytes_in_use / 16, sys.getallocatedblocks()])
+
+    before = held_after(200)
+    assert (held_after(1000) - before < 500).all()

@@ -1,3 +1,4 @@
+import multiprocessing
 import pickle
 import runpy
 from pathlib import Path
@@ -72,7 +73,7 @@ def test_fit_reads_a_file_and_reports_a_failure(root: Path) -> None:
     program = vr.static.load_program(root / "examples/cracks.json")
     found = vr.fit(program, "total", root / "examples/cracks.csv")
     assert round(float(found.standard_errors["scale"] / found.estimates["scale"]), 4) == 0.0744
-    none_cracked = vr.fit(program, "total", {"after": [100.0], "by": [np.inf], "parts": [5.0]})
+    none_cracked = vr.fit(program, "total", {"after": [100.0], "by": [np.inf], "parts": np.array([5])})
     assert not none_cracked.converged
     assert "singular" in none_cracked.message
 
@@ -95,6 +96,20 @@ def test_log_density_keeps_its_data_and_survives_a_bad_point(program: vr.static.
         density.value_and_gradient(np.zeros((1, 1)))
     with pytest.raises(vr.Error, match="the point has 2 numbers, expected 1"):
         density.value_and_gradient([0, 0])
+
+
+def test_log_density_goes_to_other_processes_as_it_was_made(program: vr.static.Program) -> None:
+    loc, scale = vr.create_parameter([], "float64", "loc"), vr.create_parameter([], "float64", "scale")
+    scale.trainable = False
+    scale.set_value(2.0)
+    noisy = vr.static.data("x", [-1], "float64") + vr.randn([2], "float64")
+    density = vr.LogDensity(program, vr.distribution.Normal(loc, scale).log_prob(noisy), {"x": [1, 2]})
+    scale.set_value(9.0)
+    expected = [density.value_and_gradient([at]) for at in (0.0, 4.0)]
+    assert expected[0][1] - expected[1][1] == pytest.approx(2 * 4 / 2**2)
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        assert pool.map_async(density.value_and_gradient, [[0.0], [4.0]]).get(timeout=120) == expected
+    assert pickle.loads(pickle.dumps(density)).unconstrain() == density.unconstrain()
 
 
 def test_jacobian_and_hessian_in_dynamic_mode() -> None:

@@ -30,11 +30,14 @@ def test_feeds_and_fetches() -> None:
     with static.program_guard(program := static.Program()):
         x = static.data("x", [None])
         doubled = 2 * x
+        paddle.create_parameter([], "float32", "scale")
     run = static.Executor().run
     for feed in (X, X.tolist(), X[::-1].copy()[::-1], paddle.to_tensor(X)):
         assert_array_equal(run(program, {"x": feed}, [doubled.name, "x"]), [2 * X, X])
     with pytest.warns(UserWarning, match="no input y"):
         assert_array_equal(run(program, {"x": X, "y": X}, doubled), [2 * X])
+    with pytest.raises(paddle.Error, match="'scael'; did you mean 'scale'"):
+        run(program, {"x": X, "scael": 2.0}, doubled)
     with pytest.raises(paddle.Error, match="feed 'x' is float64, expected float32"):
         run(program, {"x": np.ones(2)}, [doubled])
     with pytest.raises(TypeError, match="feed 'x': got ndarray of dtype uint8"):

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import difflib
 import threading
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
@@ -129,16 +130,24 @@ class Executor:
             arrays = self._seeded().run(program._native, feeds, fetches, values, generator, on_device)
         except _core.Error:
             # Looking for these only now keeps the usual call cheap.
-            unknown = feeds.keys() - program._native.inputs().keys() - program._native.parameters().keys()
-            if not unknown:
+            spare = _spare_names(program, feeds)
+            if not spare:
                 raise
-            warnings.warn(f"the program has no input {', '.join(sorted(unknown))}; its feed is ignored", stacklevel=2)
-            feeds = {name: value for name, value in feeds.items() if name not in unknown}
+            warnings.warn(f"the program has no input {', '.join(sorted(spare))}; its feed is ignored", stacklevel=2)
+            feeds = {name: value for name, value in feeds.items() if name not in spare}
             arrays = self._native.run(program._native, feeds, fetches, values, generator, on_device)
         return arrays if return_numpy or on_device else [Tensor(array) for array in arrays]
 
     def close(self) -> None:
         pass
+
+
+def _spare_names(program: Program, feeds: Mapping[str, Any]) -> set[str]:
+    """Paddle ignores a feed with no input. One that misspells something unfed must not be, or a parameter would
+    keep its old value."""
+    known = {*program._native.inputs(), *program._native.parameters()}
+    unfed = known - feeds.keys()
+    return {name for name in feeds.keys() - known if not difflib.get_close_matches(name, unfed, cutoff=0.75)}
 
 
 def _add_nodes(nodes: list[Any], program: Program, fetch: Any) -> None:

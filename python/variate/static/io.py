@@ -15,7 +15,7 @@ from variate.static.program import Program, default_main_program
 Path = str | os.PathLike[str]
 
 
-def _in_a_folder(path: Path) -> str:
+def in_a_folder(path: Path) -> str:
     """As in Paddle, saving makes the folder."""
     os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
     return os.fspath(path)
@@ -23,7 +23,7 @@ def _in_a_folder(path: Path) -> str:
 
 def save_program(path: Path, program: Program | None = None) -> None:
     """Writes the program's inputs, parameters, updates and outputs. The parameters' present values are left out."""
-    _core.save_program(_in_a_folder(path), (program or default_main_program())._native)
+    _core.save_program(in_a_folder(path), (program or default_main_program())._native)
 
 
 def load_program(path: Path, fetches: Sequence[str] = ()) -> Program:
@@ -35,7 +35,7 @@ def save(program: Program, model_path: Path) -> None:
     """Writes the parameters, the optimizer's state, and the generator of the Executor that last ran the program."""
     executor = program._executor
     generator = program._resume_from if executor is None else executor.generator
-    _core.save_parameters(_in_a_folder(model_path), program._native, generator)
+    _core.save_parameters(in_a_folder(model_path), program._native, generator)
 
 
 def load(program: Program, model_path: Path, executor: Executor | None = None) -> None:
@@ -65,7 +65,7 @@ def save_inference_model(
         is_free = fetch._name is not None and fetch._name not in outputs and not fetch._node.input_name
         outputs[fetch.name if is_free else f"fetch_name_{index}"] = fetch
     native = (program or default_main_program())._native
-    _core.save_inference_model(_in_a_folder(path_prefix), native, outputs, as_list(feed_vars))
+    _core.save_inference_model(in_a_folder(path_prefix), native, outputs, as_list(feed_vars))
 
 
 def load_inference_model(path_prefix: Path, executor: Executor | None = None) -> list[Any]:
