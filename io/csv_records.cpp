@@ -14,9 +14,16 @@ const char* first_in(std::string_view text, char wanted) {
 }
 
 std::string_view trimmed(std::string_view cell) {
-  const auto is_blank = [](char c) { return c == ' ' || c == '\t'; };
-  while (!cell.empty() && is_blank(cell.front())) cell.remove_prefix(1);
-  while (!cell.empty() && is_blank(cell.back())) cell.remove_suffix(1);
+  // Most cells start and end with a digit or a letter.
+  const auto is_plain = [](unsigned char c) { return c > ' ' && c < 0x80; };
+  for (std::size_t before = 0; cell.size() != before && !cell.empty();) {
+    if (is_plain(cell.front()) && is_plain(cell.back())) break;
+    before = cell.size();
+    for (const std::string_view space : {" ", "\t", "\u00A0"}) {
+      while (cell.starts_with(space)) cell.remove_prefix(space.size());
+      while (cell.ends_with(space)) cell.remove_suffix(space.size());
+    }
+  }
   return cell;
 }
 

@@ -18,6 +18,7 @@ constexpr std::size_t deepest = 32;
 const char* advice(std::string_view message, std::string_view token) {
   if (token.ends_with('N') || token.ends_with('I') || token.ends_with("na") || token.ends_with('i'))
     return R"(; the numbers that JSON lacks are the strings "nan", "inf" and "-inf")";
+  if (token.ends_with('#')) return "; a comment starts with //";
   const bool closes_early = message.find("unexpected ']'; expected '['") != std::string_view::npos ||
                             message.find("unexpected '}'; expected string") != std::string_view::npos;
   return closes_early ? "; remove the comma before it" : "";

@@ -18,8 +18,10 @@ namespace {
 using io::extension_of;
 using io::FileBytes;
 
+/// A pipe, such as /dev/stdin, has no extension.
 bool is_table(const std::string& path) {
-  return extension_of(path) == ".csv" || extension_of(path) == ".tsv";
+  const std::string extension = extension_of(path);
+  return extension == ".csv" || extension == ".tsv" || extension == ".txt" || extension.empty();
 }
 
 /// Unlike a checkpoint, a result can be computed again, so it is not worth waiting for the disk.
@@ -134,9 +136,11 @@ Feed load_feed(const std::string& path, const Program::Input& input, const Share
   if (extension_of(path) == ".json") {
     return at_place(path, [&]() -> Feed {
       const io::Json json = io::parse_json(FileBytes(path).view());
-      return {input.name, share.of(io::tensor_from_json(json, input.missing)).to(dtype)};
+      const io::Json& value = json.as<io::Json::Object>() != nullptr ? json.at(input.name) : json;
+      return {input.name, share.of(io::tensor_from_json(value, input.missing)).to(dtype)};
     });
   }
+  if (extension_of(path) == ".npz") return load_feeds(path, {input}, {{input.name, share}})[0];
   if (!is_table(path)) {
     const Tensor value = load_tensor(path, share);
     return {input.name, at_place(path, [&] { return value.to(dtype); })};

@@ -32,8 +32,8 @@ struct Column {
 /// These columns of a CSV file, in this order, ready to feed. Its other columns may hold anything.
 Feeds load_columns(const std::string& path, const std::vector<Column>& columns);
 
-/// The value of one input, in its dtype, from a .npy, .json, .csv or .tsv file. Of a table it takes the
-/// column with the input's name, or else all of it.
+/// The value of one input, in its dtype, from any of these files. Of one with keys or columns it takes that
+/// with the input's name; of a table with no such column, all of it.
 Feed load_feed(const std::string& path, const Program::Input& input, const Share& share = {});
 
 /// By the name of an input, of which just that share of the rows is wanted.

@@ -47,6 +47,7 @@ TEST_CASE("a table reads the same however it was saved") {
       {"tabs", "time\tfailed\n1.5\t1\n-20\t0\n"},
       {"bars", "time|failed\n1.5|1\n-20|0\n"},
       {"quotes and spaces", " \"time\" , failed \n \" 1.5\" ,\"1\"\n-20 , 0 \n"},
+      {"spaces that do not break", "time\u00A0,failed\n \u00A0 1.5,1\n-20,0\u00A0\n"},
       {"letter case", "TIME,Failed\n1.5,TRUE\n-20,False\n"},
       {"empty rows", "\ntime,failed\n\n1.5,1\n,\n  \n-20,0\n\n"},
       {"a title that names a column", "Time, in days\nsep=;\ntime;failed\n1,5;1\n-20;0\n"},

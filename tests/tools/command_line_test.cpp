@@ -39,9 +39,11 @@ TEST_CASE_FIXTURE(Shell, "a feed is inline JSON or a file") {
   write("x.json", "[1, 2.5]");
   write("x.csv", "id;X\r\na;1\r\nb;2,5\r\n");
   write("all.json", R"({"x": [1, 2.5]})");
+  save_tensors(path("all.npz"), {{"w", 0}, {"x", std::vector{1.0, 2.5}}});
   write("other.csv", "x\n7\n");
   for (const std::string feed : {"--feed x=[1,2.5]", "--feed x=x.npy", "--feed x=x.json", "--feed x=x.csv",
-                                 "--feeds x.csv", "--feeds all.json", "--feeds other.csv --feed x=x.npy"}) {
+                                 "--feeds x.csv", "--feeds all.json", "--feed x=all.json", "--feed x=all.npz",
+                                 "--feeds /dev/stdin <x.csv", "--feeds other.csv --feed x=x.npy"}) {
     CHECK(variate("run " + feed + " twice.json --fetch y") == "{\n  \"y\": [2.0, 5.0]\n}\n");
   }
   check_holds(variate("run twice.json --feeds x.csv --feeds all.json", 1),
@@ -152,6 +154,8 @@ TEST_CASE_FIXTURE(Shell, "bad usage gets status 2") {
         "run draw.json --instruction-set mmx", "bench draw.json --seconds nan"}) {
     CHECK_FALSE(variate(arguments, 2).empty());
   }
+  check_holds(variate("run draw.json --sed=1", 2), "unknown option '--sed'; did you mean '--seed'?");
+  check_holds(variate("rnu draw.json", 2), "unknown command 'rnu'; did you mean 'run'?");
   check_holds(variate("run --help"), "--out-dir");
 }
 

@@ -52,7 +52,7 @@ void check_destinations(const Program& program, const Options& options) {
   if (!options.out.empty()) {
     const std::string extension = io::extension_of(options.out);
     if (extension != ".csv" && extension != ".json" && extension != ".npz")
-      fail("{}: expected a .csv, .json or .npz file", options.out);
+      fail("{}: expected a .csv, .json or .npz file; --out-dir writes .npy files", options.out);
     check_destination(options.out, options,
                       {checkpoint_path(options.save), checkpoint_path(options.load),
                        inference_model_path(options.save_model)});

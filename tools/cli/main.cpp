@@ -44,7 +44,7 @@ CLI::App* add_command(CLI::App& app, const char* name, const char* description, 
   };
   command->add_option("PROGRAM", options.program, "The program file")->required()->type_name("");
   add_repeated("--feed", options.feeds,
-               "An input's or a parameter's value: a .npy, .json, .csv or .tsv file, or inline JSON")
+               "An input's or a parameter's value: a .npy, .npz, .json or .csv file, or inline JSON")
       ->type_name("NAME=VALUE")
       ->check(check_assignment);
   add_repeated("--feeds", options.feed_files,
@@ -178,11 +178,24 @@ Names command_names(const CLI::App& app) {
   return names;
 }
 
-/// CLI11 says only that a command is required.
-int report_usage(const CLI::App& app, const CLI::ParseError& error, std::string_view first_word) {
-  if (!app.get_subcommands().empty() || first_word.empty() || first_word.starts_with('-'))
-    return app.exit(error) == 0 ? 0 : bad_usage;
-  report(unknown_name("command", first_word, command_names(app)));
+/// Those of the command that was given.
+Names option_names(const CLI::App& app) {
+  Names names;
+  for (const CLI::Option* option : app.get_subcommands().front()->get_options()) {
+    for (const std::string& name : option->get_lnames()) names.push_back("--" + name);
+  }
+  return names;
+}
+
+/// CLI11 suggests no name for a command or an option that it does not know.
+int report_usage(const CLI::App& app, const CLI::ParseError& error) {
+  const Names unknown = error.get_exit_code() == 0 ? Names() : app.remaining(true);
+  const bool has_command = !app.get_subcommands().empty();
+  const auto word = std::ranges::find_if(
+      unknown, [&](const std::string& each) { return each.starts_with("--") == has_command; });
+  if (word == unknown.end()) return app.exit(error) == 0 ? 0 : bad_usage;
+  report(has_command ? unknown_name("option", word->substr(0, word->find('=')), option_names(app))
+                     : unknown_name("command", *word, command_names(app)));
   return bad_usage;
 }
 
@@ -223,7 +236,7 @@ int dispatch(int argc, char** argv) {
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
-    return report_usage(app, error, argc > 1 ? argv[1] : "");
+    return report_usage(app, error);
   }
   const std::string name = app.get_subcommands().front()->get_name();
   if (name == "help" &&
