@@ -13,8 +13,8 @@
 namespace variate {
 namespace {
 
-#ifdef VARIATE_ASAN
-// The sanitizer knows nothing of where TBB's blocks end.
+#ifdef VARIATE_SANITIZER
+// A sanitizer knows neither where TBB's blocks end nor when they are freed.
 void* take_block(std::size_t bytes, std::size_t alignment) {
   void* block = nullptr;
   return posix_memalign(&block, alignment, bytes) == 0 ? block : nullptr;

@@ -12,7 +12,7 @@ std::atomic<std::int64_t> allocations{0};
 
 }  // namespace
 
-#ifdef VARIATE_ASAN
+#ifdef VARIATE_SANITIZER
 // The sanitizer keeps its own operator new, with which it matches each delete, and reports to this.
 extern "C" void __sanitizer_malloc_hook(const volatile void* /*memory*/, std::size_t /*bytes*/) {
   ++allocations;
