@@ -38,7 +38,7 @@ Expr clip(const Expr& x, const Expr& min, const Expr& max, Caller caller) {
 
 void register_arithmetic(Registry& registry) {
   register_elementwise(registry, op::Arithmetic{});
-  registry.add({"relu", "x"}, [](const Exprs& x, const Attrs&) { return relu(x[0]); });
+  register_composite(registry, {"relu", "x"}, relu);
   registry.add({"clip", "x min? max?"}, [](const Exprs& x, const Attrs&) {
     const Expr raised = x.size() > 1 && x[1].defined() ? maximum(x[1], x[0]) : x[0];
     return x.size() > 2 ? minimum(x[2], raised) : raised;

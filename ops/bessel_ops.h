@@ -1,6 +1,6 @@
 #pragma once
 
-#include "variate/ops/last_derivative.h"
+#include "variate/ops/elementwise.h"
 #include "variate/ops/math/bessel.h"
 
 namespace variate::op {
@@ -33,17 +33,18 @@ struct I1e : Elementwise<1> {
   }
 };
 
-struct VonMisesVarianceDk : Elementwise<1, Typing::wide> {
+/// `variance` is a function of k, and the whole derivative goes to k.
+struct VonMisesVarianceDk : Elementwise<2, Typing::wide> {
   static constexpr auto name = "von_mises_variance_dk";
-  static constexpr auto params = "k";
-  static constexpr int cost = 200;
+  static constexpr auto params = "k variance";
+  static constexpr int cost = 40;
   template <class T>
-  static T eval(T k) {
-    return von_mises_variance(variable(k)).slope;
+  static T eval(T k, T variance) {
+    return von_mises_variance_slope(k, variance);
   }
   template <class G, class E>
-  static Slopes<E> grad(G g, E k, E y) {
-    const E ratio = i1e(k) / i0e(k);  // which obeys ratio' = 1 - ratio^2 - ratio / k
+  static Slopes<E> grad(G g, E k, E /*variance*/, E y) {
+    const E ratio = i1e(k) / i0e(k);
     return {g * where(k == 0, 0, -2 * ratio * y - (y + ratio / k) / k)};
   }
 };
@@ -57,8 +58,8 @@ struct VonMisesVariance : Elementwise<1, Typing::wide> {
     return von_mises_variance(k);
   }
   template <class G, class E>
-  static Slopes<E> grad(G g, E k, E /*y*/) {
-    return {g * apply<VonMisesVarianceDk>(k)};
+  static Slopes<E> grad(G g, E k, E y) {
+    return {g * apply<VonMisesVarianceDk>(k, y)};
   }
 };
 

@@ -92,7 +92,13 @@ void register_elementwise(Registry& registry, op::List<Ops...> /*ops*/) {
   }
 }
 
-/// A slope that is not available. A run that needs it is refused, by this name.
-Expr no_gradient(const char* what);
+/// Registers a function that builds several nodes, and takes no attrs.
+template <class... Args>
+void register_composite(Registry& registry, Signature signature, Expr (*function)(const Args&...)) {
+  registry.add(std::move(signature), [function](const Exprs& args, const Attrs&) {
+    return [&]<std::size_t... I>(std::index_sequence<I...>) { return function(args[I]...); }
+    (std::index_sequence_for<Args...>());
+  });
+}
 
 }  // namespace variate

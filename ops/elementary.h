@@ -32,8 +32,6 @@ Expr logit(const Expr& x);
 Expr softplus(const Expr& x);
 /// log(e^x + e^y).
 Expr logaddexp(const Expr& x, const Expr& y);
-/// e^x / (e^x + e^y), the slope of logaddexp in x.
-Expr logaddexp_share(const Expr& x, const Expr& y);
 /// x log(y), which is 0 where x is.
 Expr xlogy(const Expr& x, const Expr& y);
 /// x log(1 + y), which is 0 where x is.

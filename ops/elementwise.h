@@ -2,7 +2,15 @@
 // What an elementwise op's struct builds on. Like every header that holds an `eval`, it includes nothing
 // from the standard library, so that a device compiler can take it as it is.
 
-namespace variate::math {}
+namespace variate {
+
+namespace math {}
+class Expr;
+
+/// A slope that is not available. A run that needs it is refused, by this name.
+Expr no_gradient(const char* what);
+
+}  // namespace variate
 
 namespace variate::op {
 
@@ -40,6 +48,17 @@ struct Elementwise {
 template <class E>
 struct Slopes {
   E first{}, second{}, third{}, fourth{};
+};
+
+/// The base of an op O that is the highest derivative on offer: a run that needs its gradient is refused.
+template <class O, class Base>
+struct LastDerivative : Base {
+  template <class G, class E, class... Rest>
+  static Slopes<E> grad(G g, E first, Rest... rest) {
+    // The refusal depends on every argument, so that yet higher orders meet it too and are not taken for 0.
+    const E refused = g * (no_gradient(O::name) * (first + ... + rest));
+    return {refused, refused, refused, refused};
+  }
 };
 
 template <class... Ops>

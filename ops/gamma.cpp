@@ -19,6 +19,7 @@ Expr polygamma(const Expr& x, const Expr& n) { return apply<op::Polygamma>(x, n)
 Expr lbeta(const Expr& a, const Expr& b) { return apply<op::Lbeta>(a, b); }
 Expr lgamma_difference(const Expr& x, const Expr& d) { return apply<op::LgammaDifference>(x, d); }
 Expr digamma_difference(const Expr& x, const Expr& d) { return apply<op::DigammaDifference>(x, d); }
+Expr trigamma_difference(const Expr& x, const Expr& d) { return apply<op::TrigammaDifference>(x, d); }
 Expr digamma_minus_log(const Expr& x) { return apply<op::StirlingSlope>(x) - 0.5 / x; }
 Expr stirling_remainder(const Expr& x) { return apply<op::StirlingRemainder>(x); }
 Expr log1pmx(const Expr& x) { return apply<op::Log1pmx>(x); }
@@ -93,8 +94,7 @@ Expr beta_kl(const Expr& a, const Expr& b, const Expr& c, const Expr& d) {
 
 void register_gamma_functions(Registry& registry) {
   register_elementwise(registry, op::GammaFunctions{});
-  registry.add({"digamma_minus_log", "x"},
-               [](const Exprs& args, const Attrs&) { return digamma_minus_log(args[0]); });
+  register_composite(registry, {"digamma_minus_log", "x"}, digamma_minus_log);
 }
 
 }  // namespace variate

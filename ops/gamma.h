@@ -23,6 +23,8 @@ Expr lbeta(const Expr& a, const Expr& b);
 Expr lgamma_difference(const Expr& x, const Expr& d);
 /// ψ(x + d) - ψ(x) for x > 0 and x + d > 0, accurate when d is small beside x.
 Expr digamma_difference(const Expr& x, const Expr& d);
+/// The same for ψ'.
+Expr trigamma_difference(const Expr& x, const Expr& d);
 /// ψ(x) - log x for x > 0.
 Expr digamma_minus_log(const Expr& x);
 /// lgamma(x) - ((x - 1/2) log x - x + log √(2π)) for x > 0.

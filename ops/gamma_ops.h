@@ -92,7 +92,7 @@ struct LgammaDifference : Elementwise<2, Typing::wide> {
   static constexpr int cost = 200;
   template <class T>
   static T eval(T x, T d) {
-    return lgamma_difference(x, d);
+    return gamma_difference<0>(x, d);
   }
   template <class G, class E>
   static Slopes<E> grad(G g, E x, E d, E /*y*/) {
@@ -106,11 +106,25 @@ struct DigammaDifference : Elementwise<2, Typing::wide> {
   static constexpr int cost = 300;
   template <class T>
   static T eval(T x, T d) {
-    return digamma_difference(x, d);
+    return gamma_difference<1>(x, d);
   }
   template <class G, class E>
   static Slopes<E> grad(G g, E x, E d, E /*y*/) {
     return {g * (trigamma(x + d) - trigamma(x)), g * trigamma(x + d)};
+  }
+};
+
+struct TrigammaDifference : Elementwise<2, Typing::wide> {
+  static constexpr auto name = "trigamma_difference";
+  static constexpr auto params = "x d";
+  static constexpr int cost = 600;
+  template <class T>
+  static T eval(T x, T d) {
+    return gamma_difference<2>(x, d);
+  }
+  template <class G, class E>
+  static Slopes<E> grad(G g, E x, E d, E /*y*/) {
+    return {g * (polygamma(x + d, 2) - polygamma(x, 2)), g * polygamma(x + d, 2)};
   }
 };
 
@@ -267,9 +281,9 @@ struct BetaKl : Elementwise<4> {
   }
 };
 
-using GammaFunctions =
-    List<Lgamma, Lgamma1p, Digamma, Trigamma, Polygamma, Lbeta, LgammaDifference, DigammaDifference,
-         StirlingRemainder, StirlingSlope, StirlingCurvature, Log1pmx, LogQuotient, Deviance,
-         GammaDensityOffset, GammaDensityKernel, LgammaDivergence, DivergenceBeyondDeviance, BetaKl>;
+using GammaFunctions = List<Lgamma, Lgamma1p, Digamma, Trigamma, Polygamma, Lbeta, LgammaDifference,
+                            DigammaDifference, TrigammaDifference, StirlingRemainder, StirlingSlope,
+                            StirlingCurvature, Log1pmx, LogQuotient, Deviance, GammaDensityOffset,
+                            GammaDensityKernel, LgammaDivergence, DivergenceBeyondDeviance, BetaKl>;
 
 }  // namespace variate::op

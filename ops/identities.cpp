@@ -120,11 +120,34 @@ Expr simplify_pow(const Expr& node, const Expr& x, const Expr& y) {
   return number(y) == -1 ? reciprocal(x) : node;
 }
 
+/// Two tests of the form `Compare(a, x)` and `Compare(x, b)` on floats, as `range(x, a, b)`. Undefined for
+/// any other two.
+template <class Compare, class Range>
+Expr as_range(const Expr& first, const Expr& second, Range range) {
+  if (!is<Compare>(first) || !is<Compare>(second) || !is_float(first->args[0].dtype())) return {};
+  const Exprs &p = first->args, &q = second->args;
+  if (same_node(p[1], q[0])) return range(p[1], p[0], q[1]);
+  return same_node(q[1], p[0]) ? range(q[1], q[0], p[1]) : Expr();
+}
+
+Expr merged_comparisons(const Expr& node, const Expr& x, const Expr& y) {
+  if (is<op::LogicalAnd>(node)) return as_range<op::LessEqual>(x, y, apply<op::WithinOrAt, Expr, Expr, Expr>);
+  return as_range<op::LessThan>(x, y, [](const Expr& tested, const Expr& high, const Expr& low) {
+    return apply<op::Outside>(tested, low, high);
+  });
+}
+
 /// For `and`, the neutral operand is true; for `or`, false.
 Expr simplify_connective(const Expr& node, const Expr& x, const Expr& y, double neutral) {
   if (out_of_order(x, y)) return node->op.apply({y, x});
   if (number(y) == neutral || x.node() == y.node()) return x;
-  return is_number(y) ? y : node;
+  if (is_number(y)) return y;
+  const Expr merged = merged_comparisons(node, x, y);
+  return merged.defined() ? merged : node;
+}
+
+Expr simplify_less_than(const Expr& node, const Expr& x, const Expr& y) {
+  return is<op::Floor>(x) && same_node(x->args[0], y) ? apply<op::HasFraction>(y) : node;
 }
 
 Expr simplify_where(const Expr& node, const Expr& condition, const Expr& x, const Expr& y) {
@@ -143,8 +166,10 @@ Expr simplify_cast(const Expr& node, const Expr& x) {
 
 Expr negated(const Expr& x) { return is<op::Negative>(x) ? x->args[0] : Expr(); }
 
-bool commutes(const Expr& node) {
-  return is<op::Add>(node) || is<op::Multiply>(node) || is<op::StrongMultiply>(node);
+Expr up_to_sign(const Expr& x) {
+  const Expr* inner = &x;
+  while (is<op::Negative>(*inner) && is_float(x.dtype())) inner = &(*inner)->args[0];
+  return *inner;
 }
 
 ZeroRule zero_rule(const Expr& node) {
@@ -162,9 +187,12 @@ Expr apply_identities(const Expr& node) {
   if (is<op::Multiply>(node) || is<op::StrongMultiply>(node)) return simplify_product(node, args[0], args[1]);
   if (is<op::Divide>(node) || is<op::StrongDivide>(node)) return simplify_quotient(node, args[0], args[1]);
   if (is<op::Negative>(node)) return simplify_negative(node, args[0]);
+  if (is<op::Minimum>(node) && number(args[1]) == math::infinity) return args[0];
+  if (is<op::Maximum>(node) && number(args[1]) == -math::infinity) return args[0];
   if (is<op::Pow>(node)) return simplify_pow(node, args[0], args[1]);
   if (is<op::LogicalAnd>(node)) return simplify_connective(node, args[0], args[1], 1);
   if (is<op::LogicalOr>(node)) return simplify_connective(node, args[0], args[1], 0);
+  if (is<op::LessThan>(node)) return simplify_less_than(node, args[0], args[1]);
   if (is<op::Where>(node)) return simplify_where(node, args[0], args[1], args[2]);
   if ((is<op::Square>(node) || is<op::Abs>(node)) && is<op::Negative>(args[0]))
     return node->op.apply(args[0]->args);

@@ -11,8 +11,8 @@ Expr apply_identities(const Expr& node);
 /// The operand of a negation; undefined for any other node.
 Expr negated(const Expr& x);
 
-/// Whether an arithmetic node's two arguments may change places.
-bool commutes(const Expr& node);
+/// `x` without the negations around it. An even function that is given this is shared between x and -x.
+Expr up_to_sign(const Expr& x);
 
 /// Which arguments, by being 0 or false, make an elementwise result so too, whatever the others are.
 enum class Zeros { none, first, either, both };

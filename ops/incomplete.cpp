@@ -12,12 +12,6 @@ namespace {
 
 constexpr double lower = 0, upper = 1;
 
-void add_binary(Registry& registry, const char* name, const char* params,
-                Expr (*function)(const Expr&, const Expr&)) {
-  registry.add({name, params},
-               [function](const Exprs& args, const Attrs&) { return function(args[0], args[1]); });
-}
-
 }  // namespace
 
 Expr gammainc(const Expr& a, const Expr& x) { return apply<op::GammaTail>(a, x, lower); }
@@ -54,16 +48,15 @@ Expr log_betainc_inverse_logit(const Expr& a, const Expr& b, const Expr& log_p) 
 
 void register_incomplete_functions(Registry& registry) {
   register_elementwise(registry, op::IncompleteFunctions{});
-  add_binary(registry, "gammainc", "x y", gammainc);  // Paddle's names for the shape and the point
-  add_binary(registry, "gammaincc", "x y", gammaincc);
-  add_binary(registry, "log_gammainc", "a x", log_gammainc);
-  add_binary(registry, "log_gammaincc", "a x", log_gammaincc);
-  add_binary(registry, "gammaincinv", "a p", gammaincinv);
-  add_binary(registry, "gammainccinv", "a q", gammainccinv);
-  add_binary(registry, "log_gammainc_inverse", "a log_p", log_gammainc_inverse);
-  add_binary(registry, "log_gammaincc_inverse", "a log_q", log_gammaincc_inverse);
-  registry.add({"betaincinv", "a b p"},
-               [](const Exprs& args, const Attrs&) { return betaincinv(args[0], args[1], args[2]); });
+  register_composite(registry, {"gammainc", "x y"}, gammainc);  // Paddle's names for the shape and the point
+  register_composite(registry, {"gammaincc", "x y"}, gammaincc);
+  register_composite(registry, {"log_gammainc", "a x"}, log_gammainc);
+  register_composite(registry, {"log_gammaincc", "a x"}, log_gammaincc);
+  register_composite(registry, {"gammaincinv", "a p"}, gammaincinv);
+  register_composite(registry, {"gammainccinv", "a q"}, gammainccinv);
+  register_composite(registry, {"log_gammainc_inverse", "a log_p"}, log_gammainc_inverse);
+  register_composite(registry, {"log_gammaincc_inverse", "a log_q"}, log_gammaincc_inverse);
+  register_composite(registry, {"betaincinv", "a b p"}, betaincinv);
 }
 
 }  // namespace variate

@@ -2,7 +2,7 @@
 // The incomplete beta function's ops. A point is given by two weights x and y, and a suffix such as `da`
 // names a derivative.
 
-#include "variate/ops/last_derivative.h"
+#include "variate/ops/elementwise.h"
 #include "variate/ops/math/incomplete_inverse.h"
 
 namespace variate::op {

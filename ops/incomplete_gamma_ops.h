@@ -2,7 +2,7 @@
 // The incomplete gamma function's ops. `upper` is 0 for the lower tail and 1 for the upper one, and a suffix
 // such as `da` names a derivative.
 
-#include "variate/ops/last_derivative.h"
+#include "variate/ops/elementwise.h"
 #include "variate/ops/math/incomplete_inverse.h"
 
 namespace variate::op {

@@ -8,11 +8,14 @@
 #include "variate/ops/gamma_ops.h"
 #include "variate/ops/incomplete_ops.h"
 #include "variate/ops/logic_ops.h"
+#include "variate/ops/logistic_ops.h"
 #include "variate/ops/normal_ops.h"
+#include "variate/ops/trigonometric_ops.h"
 
 namespace variate::op {
 
 using Basic = List<Arithmetic, Logic, Casts>;
-using Functions = List<Elementary, NormalFunctions, GammaFunctions, IncompleteFunctions, BesselFunctions>;
+using Functions = List<Elementary, Trigonometric, Logit, LogisticStages, NormalFunctions, GammaFunctions,
+                       IncompleteFunctions, BesselFunctions>;
 
 }  // namespace variate::op

@@ -26,8 +26,8 @@ Expr greater_equal(const Expr& x, const Expr& y) { return less_equal(y, x); }
 
 void register_logic(Registry& registry) {
   register_elementwise(registry, op::Logic{});
-  registry.add({"greater_than", "x y"}, [](const Exprs& x, const Attrs&) { return x[0] > x[1]; });
-  registry.add({"greater_equal", "x y"}, [](const Exprs& x, const Attrs&) { return x[0] >= x[1]; });
+  register_composite(registry, {"greater_than", "x y"}, greater_than);
+  register_composite(registry, {"greater_equal", "x y"}, greater_equal);
 }
 
 }  // namespace variate

@@ -46,6 +46,34 @@ struct Within : Elementwise<3, Typing::comparison> {
   }
 };
 
+// The planner puts the next three in the place of their plain forms, which test every parameter and value.
+
+struct WithinOrAt : Elementwise<3, Typing::predicate> {
+  static constexpr auto name = "within_or_at";
+  static constexpr auto params = Within::params;
+  template <class T>
+  VARIATE_INLINE static Mask<T> eval(T x, T low, T high) {
+    return low <= x && x <= high;
+  }
+};
+
+struct Outside : Elementwise<3, Typing::predicate> {
+  static constexpr auto name = "outside";
+  static constexpr auto params = Within::params;
+  template <class T>
+  VARIATE_INLINE static Mask<T> eval(T x, T low, T high) {
+    return x < low || high < x;
+  }
+};
+
+struct HasFraction : Elementwise<1, Typing::predicate> {
+  static constexpr auto name = "has_fraction";
+  template <class T>
+  VARIATE_INLINE static Mask<T> eval(T x) {
+    return floor(x) < x;
+  }
+};
+
 struct IsFinite : Elementwise<1, Typing::predicate> {
   static constexpr auto name = "isfinite";
   template <class T>
@@ -99,7 +127,7 @@ struct Where : Elementwise<3, Typing::choice> {
   }
 };
 
-using Logic = List<Equal, NotEqual, LessThan, LessEqual, Within, IsFinite, IsNan, LogicalAnd, LogicalOr,
-                   LogicalNot, Where>;
+using Logic = List<Equal, NotEqual, LessThan, LessEqual, Within, WithinOrAt, Outside, HasFraction, IsFinite,
+                   IsNan, LogicalAnd, LogicalOr, LogicalNot, Where>;
 
 }  // namespace variate::op

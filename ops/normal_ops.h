@@ -59,25 +59,13 @@ struct Erfinv : Elementwise<1> {
   }
 };
 
-struct Ndtr : Elementwise<1> {
-  static constexpr auto name = "ndtr";
-  static constexpr int cost = 44;
-  template <class T>
-  VARIATE_INLINE static T eval(T x) {
-    return ndtr(x);
-  }
-  template <class G, class E>
-  static Slopes<E> grad(G g, E x, E /*y*/) {
-    return {g * ndtr_slope(x)};
-  }
-};
-
-struct NdtrSlope : Elementwise<1> {
-  static constexpr auto name = "ndtr_slope";
+/// e^(-x^2 / 2)
+struct Bell : Elementwise<1> {
+  static constexpr auto name = "bell";
   static constexpr int cost = 18;
   template <class T>
   VARIATE_INLINE static T eval(T x) {
-    return ndtr_slope(x);
+    return exp_of_square(x, T(-0.5));
   }
   template <class G, class E>
   static Slopes<E> grad(G g, E x, E y) {
@@ -85,8 +73,31 @@ struct NdtrSlope : Elementwise<1> {
   }
 };
 
-// The next four are the stages of log_ndtr and log_ndtr_slope. Their other arguments are functions of x, and
-// the whole derivative goes to x.
+// The next six are the stages of ndtr, log_ndtr and log_ndtr_slope, which share the costly ones with their
+// slopes. Their other arguments are functions of x, and the whole derivative goes to the last stage's own x.
+
+struct NormalTail : Elementwise<2> {
+  static constexpr auto name = "normal_tail";
+  static constexpr auto params = "x bell";
+  static constexpr int cost = 26;
+  template <class T>
+  VARIATE_INLINE static T eval(T x, T bell) {
+    return normal_tail(x, bell);
+  }
+};
+
+struct NdtrFromTail : Elementwise<2> {
+  static constexpr auto name = "ndtr_from_tail";
+  static constexpr auto params = "x tail";
+  template <class T>
+  VARIATE_INLINE static T eval(T x, T tail) {
+    return select(x > T(0), T(1) - tail, tail);
+  }
+  template <class G, class E>
+  static Slopes<E> grad(G g, E x, E /*tail*/, E /*y*/) {
+    return {g * ndtr_slope(x)};
+  }
+};
 
 struct RightBell : Elementwise<1> {
   static constexpr auto name = "right_bell";
@@ -173,7 +184,7 @@ struct NdtriExp : Elementwise<1> {
   }
 };
 
-using NormalFunctions = List<Erf, Erfc, Erfcx, Erfinv, Ndtr, NdtrSlope, RightBell, NormalOdds,
+using NormalFunctions = List<Erf, Erfc, Erfcx, Erfinv, Bell, NormalTail, NdtrFromTail, RightBell, NormalOdds,
                              LogNdtrFromOdds, LogNdtrSlopeFromOdds, NormalShortfall, Ndtri, NdtriExp>;
 
 }  // namespace variate::op

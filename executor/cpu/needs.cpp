@@ -2,6 +2,8 @@
 
 #include <tsl/robin_map.h>
 
+#include <map>
+
 #include "variate/core/primitives.h"
 #include "variate/executor/cpu/members.h"
 #include "variate/executor/cpu/work_split.h"
@@ -31,6 +33,7 @@ class Analysis {
  public:
   Analysis(const Step& step, const Plan& plan, std::int64_t block_rows)
       : needs(step.members.size()), step_(step), plan_(plan), block_rows_(block_rows), facts_(needs.size()) {
+    number_choices();
     for (std::size_t at = 0; at < needs.size(); ++at) find_zeros(at);
     for (std::size_t at = needs.size(); at-- > 0;) find_uses(at);
     keep_worthwhile();
@@ -76,6 +79,17 @@ class Analysis {
       conditions.push_back({known->second, computed, &member, operand});
     }
     return implied | always(known->second, value);
+  }
+
+  /// Not all conditions may get a number. Those that are computed first guard the most, so they go first.
+  void number_choices() {
+    std::multimap<std::size_t, std::size_t> by_source;
+    for (std::size_t at = 0; at < needs.size(); ++at) {
+      const Node& node = *value_at(at).node.node();
+      if (is_choice(node) && node.type.dtype != DType::boolean)
+        by_source.emplace(step_.members[at].is_local[0] ? source(at, 0) : 0, at);
+    }
+    for (const auto& choice : by_source) settling(choice.second, 0, true);
   }
 
   void find_zeros(std::size_t at) {

@@ -40,6 +40,15 @@ template <class S>
   return select(plain(k) < T(0), k * T(not_a_number), result);
 }
 
+/// The derivative of that. The ratio A = I1 / I0 obeys A' = 1 - A^2 - A / k, which cancels near 0 and far
+/// out.
+template <class T>
+T von_mises_variance_slope(T k, T variance) {
+  const T slope = fma(variance, variance - T(2), (T(1) - variance) / k);
+  const auto moderate = k > T(0.125) && k < T(bessel_split);
+  return all(moderate) ? slope : select(moderate, slope, von_mises_variance(variable(k)).slope);
+}
+
 /// dx/dk of a VonMises(0, k) draw x, in float64.
 ///
 /// With h(t) = 1 - cos t and its mean V, this is the integral of (V - h(t)) e^(k (h(x) - h(t))) from x to

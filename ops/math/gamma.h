@@ -117,19 +117,21 @@ template <class S>
   return (z - T(0.5)) * log1p(d / z) + d * (log(z + d) - T(1)) + stirling_difference(z, d) - recurrence;
 }
 
-/// lgamma(x + d) - lgamma(x) for x > 0 and x + d > 0, in float64.
-template <class T>
-T lgamma_difference(T x, T d) {
-  const auto falls = d < T(0);
-  const T start = select(falls, x + d, x), rise = lgamma_rise(start, abs(d));
-  return select(start > T(0), select(falls, -rise, rise), T(not_a_number));
+/// The Nth derivative in x of lgamma_rise.
+template <int N, class S>
+VARIATE_INLINE S lgamma_rise_derivative(S x, S d) {
+  if constexpr (N == 0) {
+    return lgamma_rise(x, d);
+  } else {
+    return lgamma_rise_derivative<N - 1>(variable(x), variable(d, false)).slope;
+  }
 }
 
-/// digamma(x + d) - digamma(x) for x > 0 and x + d > 0, in float64.
-template <class T>
-T digamma_difference(T x, T d) {
+/// f(x + d) - f(x) for x > 0 and x + d > 0, where f is the Nth derivative of lgamma, in float64.
+template <int N, class T>
+T gamma_difference(T x, T d) {
   const auto falls = d < T(0);
-  const T start = select(falls, x + d, x), rise = lgamma_rise(variable(start), Dual<T>(abs(d))).slope;
+  const T start = select(falls, x + d, x), rise = lgamma_rise_derivative<N>(start, abs(d));
   return select(start > T(0), select(falls, -rise, rise), T(not_a_number));
 }
 

@@ -5,30 +5,23 @@
 
 namespace variate::math {
 
-/// 1 / (1 + e^-x)
+/// e^-|x|
 template <class T>
-VARIATE_INLINE T sigmoid(T x) {
-  const T small = exp(-abs(x));
-  return select(x < T(0), small, T(1)) / (T(1) + small);
+VARIATE_INLINE T decay(T x) {
+  return exp(-abs(x));
+}
+
+/// log(1 + x) for x from 0 to 1.
+template <class T>
+VARIATE_INLINE T unit_log1p(T x) {
+  return log1p_by(fitted::unit_log1p, x);
 }
 
 /// 1 - tanh(x)^2
 template <class T>
 VARIATE_INLINE T sech2(T x) {
-  const T small = exp(T(-2) * abs(x));
+  const T small = decay(x + x);
   return T(4) * small / fma(small, small + T(2), T(1));
-}
-
-/// log(1 + e^-|x|)
-template <class T>
-VARIATE_INLINE T softplus_excess(T x) {
-  return log1p_by(fitted::unit_log1p, exp(-abs(x)));
-}
-
-/// log(1 + e^x)
-template <class T>
-VARIATE_INLINE T softplus(T x) {
-  return select(x > T(0), x, T(0)) + softplus_excess(x);
 }
 
 /// log(p / (1 - p)), which passes through 0 at p = 1/2.
@@ -40,18 +33,6 @@ VARIATE_INLINE T logit(T p) {
   const auto ordinary = smaller >= T(smallest_normal<T>);
   if (all(ordinary)) return y;
   return select(ordinary, y, copysign(log(smaller), centred));
-}
-
-/// x - y, but 0 for two equal infinities.
-template <class T>
-VARIATE_INLINE T gap(T x, T y) {
-  return select(x == y, T(0), x - y);
-}
-
-/// log(e^x + e^y)
-template <class T>
-VARIATE_INLINE T logaddexp(T x, T y) {
-  return select(x > y, x, y) + softplus_excess(gap(x, y));
 }
 
 /// log(1 - e^x) for x <= 0, split as in Maechler, "Accurately computing log(1 - exp(-|a|))" (2012).
@@ -73,7 +54,7 @@ template <class T>
 VARIATE_INLINE T log_sech2(T x) {
   // The outer form cancels near 0.
   const T z = x * x, inner = fma(z * z, polynomial(z, fitted::log_sech2), -z);
-  const T outer = T(2) * (T(ln2) - abs(x) - softplus_excess(x + x));
+  const T outer = T(2) * (T(ln2) - abs(x) - unit_log1p(decay(x + x)));
   return select(z < T(1), inner, outer);
 }
 

@@ -64,18 +64,11 @@ VARIATE_INLINE T erf(T x) {
   return select(outside, copysign(fma(-exp(-(x * x)), positive_erfcx(abs(x)), T(1)), x), near);
 }
 
-/// The standard Normal's cdf.
+/// The standard Normal's mass beyond |x|, given bell = e^(-x^2 / 2).
 template <class T>
-VARIATE_INLINE T ndtr(T x) {
+VARIATE_INLINE T normal_tail(T x, T bell) {
   const Mills<T> mills(abs(x));
-  const T tail = exp_of_square(x, T(-0.5)) * (mills.unit / (mills.whole + mills.whole));
-  return select(x > T(0), T(1) - tail, tail);
-}
-
-/// The standard Normal's density.
-template <class T>
-VARIATE_INLINE T ndtr_slope(T x) {
-  return T(1 / sqrt_two_pi) * exp_of_square(x, T(-0.5));
+  return bell * (mills.unit / (mills.whole + mills.whole));
 }
 
 // log_ndtr and its slope come in stages, so that a graph which needs both computes the costly two once.
@@ -105,12 +98,6 @@ template <class T>
 VARIATE_INLINE T log_ndtr_slope_from_odds(T x, T bell, T odds) {
   const auto odds_overflow = x < T(-largest<T> / 4);
   return select(odds_overflow, -x, T(1 / sqrt_two_pi) * fma(bell, odds, bell));
-}
-
-/// log(ndtr(x))
-template <class T>
-VARIATE_INLINE T log_ndtr(T x) {
-  return log_ndtr_from_odds(x, normal_odds(x, right_bell(x)));
 }
 
 /// The slope of log_ndtr: density over cdf.

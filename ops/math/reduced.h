@@ -50,6 +50,12 @@ struct LogReduction {
     const Binade<T> parts = binade(x);
     return {parts.mantissa - T(1), parts.exponent};
   }
+  /// For a positive normal 1 + x. The mantissa less 1 comes from x itself, since the sum has lost its low
+  /// bits.
+  VARIATE_INLINE static LogReduction of_one_plus(T x) {
+    const Binade<T> parts = binade(x + T(1));
+    return {fma(x, parts.inverse_scale, parts.inverse_scale - T(1)), parts.exponent};
+  }
   VARIATE_INLINE T finish() const { return fma(exponent, T(ln2), log1p_by(fitted::log, f, s)); }
 };
 

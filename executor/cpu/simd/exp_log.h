@@ -100,15 +100,16 @@ VARIATE_INLINE Pack<T> log(Pack<T> x) {
 }
 
 template <class T>
+VARIATE_INLINE PackMask<T> has_ordinary_log1p(Pack<T> x) {
+  return x > T(-1) && x < math::largest<T> / 8;
+}
+
+template <class T>
 VARIATE_INLINE Pack<T> log1p(Pack<T> x) {
-  const Pack<T> sum = x + T(1);
-  const auto parts = math::binade(sum);
-  // The mantissa less 1, from x itself, since the sum has lost x's low bits.
-  const Pack<T> f = fma(x, parts.inverse_scale, parts.inverse_scale - T(1));
-  const Pack<T> result = copysign(math::reduced_log(f, parts.exponent), x);
-  const auto ordinary = x > T(-1) && x < math::largest<T> / 8;
+  const Pack<T> result = copysign(math::LogReduction<Pack<T>>::of_one_plus(x).finish(), x);
+  const auto ordinary = has_ordinary_log1p(x);
   if (__builtin_expect(all(ordinary), 1)) return result;
-  return select(ordinary, result, log_at_edges(sum));
+  return select(ordinary, result, log_at_edges(x + T(1)));
 }
 
 template <class T>

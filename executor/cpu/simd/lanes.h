@@ -3,8 +3,8 @@
 // conversions go as scalars, in loops simple enough for the compiler to vectorise.
 
 #include "variate/executor/cpu/kernels.h"
+#include "variate/executor/cpu/simd/overlapped.h"
 #include "variate/executor/cpu/simd/pack_math.h"
-#include "variate/ops/elementary_ops.h"
 #include "variate/ops/lane_types.h"
 
 namespace variate::cpu::VARIATE_ISA {
@@ -99,30 +99,11 @@ struct PaddedStream {
   Pack<T> last;
 };
 
-/// A logarithm is one chain of dependent steps, too long for the processor to overlap many by itself. So the
-/// divisions of the next two packs start before this one's polynomial. It returns how far it got: to the
-/// first pack that is not whole or not ordinary.
-template <class T>
-VARIATE_INLINE std::int64_t map_ordinary_logs(T* out, const PaddedStream<T>& x) {
-  using Reduction = math::LogReduction<Pack<T>>;
-  constexpr int step = Pack<T>::size;
-  static_assert(2 * register_bytes <= overrun_bytes);
-  if (x.whole == 0) return 0;
-  const auto at = [&](std::int64_t i) { return Pack<T>::load(x.data + i); };
-  Reduction now = Reduction::of(at(0)), next = Reduction::of(at(step));
-  std::int64_t i = 0;
-  for (; i < x.whole && all(is_positive_normal(at(i))); i += step) {
-    const Reduction last = Reduction::of(at(i + 2 * step));
-    now.finish().store(out + i);
-    now = next, next = last;
-  }
-  return i;
-}
-
 template <class O, class T, class... Streams>
 VARIATE_INLINE void map_costly(std::int64_t count, T* out, const Streams... args) {
   std::int64_t i = 0;
-  if constexpr (std::is_same_v<O, op::Log>) i = map_ordinary_logs(out, args...);
+  static_assert(2 * register_bytes <= overrun_bytes);
+  if constexpr (HasHalves<O, T>) i = map_overlapped<O>(out, args.data..., args.whole...);
   for (; i < count; i += Pack<T>::size) O::eval(args[i]...).store(out + i);
   leave_kernel();
 }
