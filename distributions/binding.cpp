@@ -1,15 +1,18 @@
+// Matching arguments to a parameter table, and converting them. parameter_checks.cpp checks their values.
+
 #include "variate/distributions/binding.h"
 
 #include "variate/core/fail.h"
 #include "variate/core/names.h"
-#include "variate/distributions/distribution.h"
+#include "variate/distributions/derivation.h"
 #include "variate/distributions/transform.h"
-#include "variate/ops/checks.h"
 
 namespace variate {
 namespace {
 
 using Slot = ParamSpec::Slot;
+
+thread_local Validation default_validation = Validation::error;
 
 /// Moves the options out of `named` and into `options`.
 Options take_options(NamedArguments& named, Options options) {
@@ -32,16 +35,17 @@ Options take_options(NamedArguments& named, Options options) {
   return options;
 }
 
-std::vector<Argument> match(const Schema& schema, const Arguments& arguments) {
-  return arguments.matched_to(names_of(schema.params));
-}
-
 /// The positions [first, last) of a parameter and its alternatives.
 std::pair<std::size_t, std::size_t> alternatives(const Schema& schema, std::size_t param) {
   std::size_t first = param, last = param + 1;
   while (schema.params[first].need == Need::instead) --first;
   while (last < schema.params.size() && schema.params[last].need == Need::instead) ++last;
   return {first, last};
+}
+
+bool has_any_alternative(const Schema& schema, const std::vector<Argument>& arguments, std::size_t param) {
+  const auto [first, last] = alternatives(schema, param);
+  return std::any_of(arguments.data() + first, arguments.data() + last, std::mem_fn(&Argument::is_set));
 }
 
 /// The argument as its kind of parameter holds it. A distribution or a transform takes on `validation`.
@@ -100,11 +104,14 @@ void check_nesting(std::string_view key) {
 
 }  // namespace
 
+UncheckedScope::UncheckedScope() : outer_(std::exchange(default_validation, Validation::none)) {}
+UncheckedScope::~UncheckedScope() { default_validation = outer_; }
+
 Binding::Binding(const Schema& schema, const Arguments& arguments) : schema_(&schema) {
   at_place(schema.name, [&] {
     Arguments own = arguments;
-    options_ = take_options(own.named, {});
-    given_ = match(schema, own);
+    options_ = take_options(own.named, {default_validation});
+    given_ = own.matched_to(names_of(schema.params));
     bind();
   });
 }
@@ -118,13 +125,10 @@ Binding Binding::with(const NamedArguments& overrides) const {
   return at_place(schema_->name, [&] {
     Arguments changes{{}, overrides};
     const Options options = take_options(changes.named, options_);
-    std::vector<Argument> merged = match(*schema_, changes);
+    std::vector<Argument> merged = changes.matched_to(names_of(schema_->params));
     const std::vector<Argument> changed = merged;
     for (std::size_t i = 0; i < merged.size(); ++i) {
-      const auto [first, last] = alternatives(*schema_, i);
-      if (std::none_of(changed.data() + first, changed.data() + last, std::mem_fn(&Argument::is_set))) {
-        merged[i] = given_[i];
-      }
+      if (!has_any_alternative(*schema_, changed, i)) merged[i] = given_[i];
     }
     return Binding(*schema_, std::move(merged), options);
   });
@@ -162,7 +166,8 @@ void Binding::bind() {
 }
 
 void Binding::find_type() {
-  Exprs typed{options_.dtype ? cast(0, *options_.dtype) : Expr(0.0)};
+  Exprs typed;
+  if (options_.dtype) typed.push_back(cast(0, *options_.dtype));
   for (const Binding* part : parts()) typed.push_back(part->like_);
   const auto is_tensor = [&](std::size_t i) {
     return schema_->params[i].kind == Slot::tensor && arguments_[i].is_set();
@@ -172,15 +177,15 @@ void Binding::find_type() {
   }
   const Type type = common_real_type(typed);
 
-  like_ = with_type_of(0.0, type);
   for (std::size_t i = 0; i < arguments_.size(); ++i) {
     if (!is_tensor(i)) continue;
     const ParamSpec& param = schema_->params[i];
     arguments_[i] = with_type_of(arguments_[i].tensor(), type);
     const Expr batch = sum_event(arguments_[i].tensor(), param.constraint.event_rank);
-    at_place(param.name, [&] { broadcast(like_.shape(), batch.shape()); });
-    like_ = widened(like_, batch);
+    if (like_.defined()) at_place(param.name, [&] { broadcast(like_.shape(), batch.shape()); });
+    like_ = like_.defined() ? widened(like_, batch) : batch;
   }
+  if (!like_.defined()) like_ = with_type_of(0.0, type);
 }
 
 void Binding::find_key() {
@@ -212,63 +217,10 @@ void Binding::make_law() {
   if (schema_->prepare != nullptr) schema_->prepare(law_.get());
 }
 
-Conditions Binding::conditions() const {
-  Conditions all;
-  for (std::size_t i = 0; i < arguments_.size(); ++i) {
-    const ParamSpec& param = schema_->params[i];
-    if (param.kind != Slot::tensor || !arguments_[i].is_set()) continue;
-    const Constraint& constraint = param.constraint;
-    const Expr& x = arguments_[i].tensor();
-    all.push_back({param.name, constraint.in_range(x), constraint.expected});
-    if (constraint.joint == nullptr) continue;
-    all.push_back(
-        {param.name, at_place(param.name, [&] { return constraint.joint(x); }), constraint.joint_expected});
-  }
-  if (is_complete() && schema_->conditions != nullptr) {
-    for (const Condition& condition : schema_->conditions(law_.get())) all.push_back(condition);
-  }
-  return all;
-}
-
-std::map<std::string, Expr> Binding::masks() const {
-  std::map<std::string, Expr> masks;
-  for (const Condition& condition : conditions()) {
-    const std::size_t i = index_of(condition.param);
-    const Expr holds =
-        all_event(widened(condition.holds, arguments_[i].tensor()), schema_->params[i].constraint.event_rank);
-    Expr& mask = masks[condition.param];
-    mask = mask.defined() ? mask && holds : holds;
-  }
-  return masks;
-}
-
-void Binding::make_checks() {
-  if (options_.validation == Validation::error) {
-    for (const Condition& condition : conditions()) {
-      const std::string subject = fmt::format("{}: {}", schema_->name, condition.param);
-      checks_.push_back(
-          require(condition.holds, argument(condition.param).tensor(), subject, condition.expected));
-    }
-  } else if (options_.validation == Validation::nan) {
-    for (const auto& [name, mask] : masks()) valid_ = valid_.defined() ? valid_ && mask : mask;
-  }
-}
-
-Expr Binding::checked(const Expr& result, int event_rank) const {
-  if (!valid_.defined()) return after(result, checks_);
-  const Expr valid = per_event(valid_, event_rank);
-  // A factor, where a choice would give the gradient 0 and not NaN. Positions have no NaN, and get -1.
-  const Expr marked =
-      is_float(result.dtype()) ? result * where(valid, 1.0, not_a_number) : where(valid, result, -1);
-  return after(with_notes_of(marked, result), checks_);
-}
-
 std::string Binding::missing() const {
   for (std::size_t i = 0; i < arguments_.size(); ++i) {
-    if (schema_->params[i].need != Need::required) continue;
+    if (schema_->params[i].need != Need::required || has_any_alternative(*schema_, arguments_, i)) continue;
     const auto [first, last] = alternatives(*schema_, i);
-    if (std::any_of(arguments_.data() + first, arguments_.data() + last, std::mem_fn(&Argument::is_set)))
-      continue;
     std::string names = fmt::format("'{}'", schema_->params[first].name);
     for (std::size_t other = first + 1; other < last; ++other)
       names += fmt::format(" or '{}'", schema_->params[other].name);

@@ -1,5 +1,7 @@
 #include "variate/distributions/derivation.h"
 
+#include <algorithm>
+
 #include "variate/core/fail.h"
 #include "variate/distributions/noted_log.h"
 #include "variate/ops/views.h"
@@ -12,7 +14,10 @@ State::State(const FamilyDefinition& family, Binding bound) : family(family), bi
   if (!binding.is_complete()) return;
   at_place(family.schema.name, [&] {
     law = binding.law();
-    if (family.equivalent != nullptr) equivalent = family.equivalent(law).with(Validation::none);
+    if (family.equivalent != nullptr) {
+      const UncheckedScope scope;  // `with` would otherwise make every part a second time
+      equivalent = family.equivalent(law).with(Validation::none);
+    }
     if (family.support != nullptr) {
       support = family.support(law);
     } else if (family.fixed_support) {
@@ -37,6 +42,12 @@ State::State(const FamilyDefinition& family, Binding bound) : family(family), bi
       }
     }
     batch_like = sum_event(like, rank);
+  });
+}
+
+bool is_made_of_others(const FamilyDefinition& family) {
+  return std::ranges::any_of(family.schema.params, [](const ParamSpec& param) {
+    return param.kind == ParamSpec::Slot::distribution;
   });
 }
 

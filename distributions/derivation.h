@@ -29,6 +29,7 @@ struct Distribution::State {
   Expr rsample(Noise& noise) const;
   // tails.cpp
   Expr tail(Method which, const Expr& x) const;
+  // window.cpp
   Expr log_prob_between(const Expr& low, const Expr& high) const;
   // quantiles.cpp
   Expr quantile(const Expr& p) const;
@@ -48,8 +49,34 @@ struct Distribution::State {
   Expr like, batch_like;
 };
 
-/// The share of a tail below which a window's mass is better had from the density. The midpoint rule's error
-/// is about sliver², and that of a difference of tails about a unit step over sliver: they are equal here.
-double sliver_width(DType dtype);
+/// While it lives, the distributions and transforms that this thread makes leave the checks to their holder.
+class UncheckedScope {
+ public:
+  UncheckedScope();
+  UncheckedScope(const UncheckedScope&) = delete;
+  UncheckedScope& operator=(const UncheckedScope&) = delete;
+  ~UncheckedScope();
+
+ private:
+  Validation outer_;
+};
+
+/// Whether it has other distributions among its parameters.
+bool is_made_of_others(const FamilyDefinition& family);
+
+inline bool is_logarithm(Method tail) {
+  return tail == Method::log_cdf || tail == Method::log_survival_function;
+}
+inline bool is_lower(Method tail) { return tail == Method::cdf || tail == Method::log_cdf; }
+
+/// A closed end of a continuous support.
+struct End {
+  Expr at;
+  bool is_low;
+  Expr density;
+};
+
+/// `mass`, a cdf or survival function, with the one-sided slope that a logarithm loses at this end.
+Expr with_slope_at_end(Method tail, const Expr& mass, const Expr& x, const End& end);
 
 }  // namespace variate

@@ -13,6 +13,11 @@ Level Level::of_logs(const Expr& log_p, const Expr& log_q) {
   return {exp(below), exp(above), below, above};
 }
 
+Level Level::either(const Expr& mask, const Level& chosen, const Level& otherwise) {
+  const auto pick = [&](Expr Level::*form) { return where(mask, chosen.*form, otherwise.*form); };
+  return {pick(&Level::p), pick(&Level::q), pick(&Level::log_p), pick(&Level::log_q)};
+}
+
 Expr sum_event(const Expr& x, int rank) { return rank == 0 ? x : sum(x, Axes::last(rank)); }
 Expr any_event(const Expr& x, int rank) { return rank == 0 ? x : any(x, Axes::last(rank)); }
 Expr all_event(const Expr& x, int rank) { return rank == 0 ? x : all(x, Axes::last(rank)); }

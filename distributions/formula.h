@@ -26,6 +26,8 @@ struct Level {
   static Level of(const Expr& p) { return {p, 1 - p, log(p), log1p(-p)}; }
   /// Only the smaller of the two needs its digits: the larger is made anew from it.
   static Level of_logs(const Expr& log_p, const Expr& log_q);
+  /// `chosen` where the mask holds.
+  static Level either(const Expr& mask, const Level& chosen, const Level& otherwise);
   /// The same place, seen from the other end.
   Level flipped() const { return {q, p, log_q, log_p}; }
 

@@ -1,6 +1,5 @@
 // Quantiles of families that have only tails, and the gradients of draws that no formula moves.
 
-#include <algorithm>
 #include <cmath>
 
 #include "variate/distributions/derivation.h"
@@ -65,8 +64,7 @@ Expr search_discrete(const State& d, const Level& level,
   const Expr settled = is_settled(level);
   const auto reached = [&](const Expr& k) { return settled || !is_short(*unchecked, k); };
   Expr k = with_ends(range_of(d, level), level, find_first(reached, search_for(d, level)));
-  const auto is_part = [](const ParamSpec& param) { return param.kind == ParamSpec::Slot::distribution; };
-  if (std::ranges::none_of(d.family.schema.params, is_part)) return k;
+  if (!is_made_of_others(d.family)) return k;
   // A family made of others has the last word outside the loop. Its parts' constants are folded only there,
   // which can move a tie by a unit step, and their unchecked parameters show only as a NaN.
   const Expr is_past = !settled && k > d.support.lowest() && !is_short(d, k - 1);
@@ -94,8 +92,8 @@ Expr State::quantile(const Expr& p) const {
   const Expr held = stop_gradient(p);
   Expr inside = p, change;
   for (const bool is_low : {true, false}) {
-    const Expr& end = is_low ? support.low : support.high;
-    if (!end.defined() || !(is_low ? support.kind.has_low : support.kind.has_high)) continue;
+    const Expr end = support.closed_end(is_low);
+    if (!end.defined()) continue;
     const Expr is_end = p == (is_low ? 0 : 1);
     inside = where(is_end, held, inside);
     change = where(is_end, strong_divide(p - held, stop_gradient(prob(end))),
@@ -116,9 +114,8 @@ Expr State::quantile_at(const Level& level) const {
   }
   if (!support.discrete) return search_continuous(*this, level);
   return search_discrete(*this, level, [&](const State& d, const Expr& k) {
-    return where(
-        level.p<0.5, d.tail(Method::log_cdf, k) < level.log_p, d.tail(Method::log_survival_function, k)> level
-            .log_q);
+    const Expr by_cdf = d.tail(Method::log_cdf, k) < level.log_p;
+    return where(level.p < 0.5, by_cdf, level.log_q < d.tail(Method::log_survival_function, k));
   });
 }
 

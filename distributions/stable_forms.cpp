@@ -1,9 +1,6 @@
 #include "variate/distributions/stable_forms.h"
 
 #include <array>
-#include <cmath>
-
-#include "variate/ops/gamma.h"
 
 namespace variate {
 namespace {
@@ -46,14 +43,14 @@ Expr power_at_zero(const Expr& x, const Expr& y) {
   return strong_multiply(x, where(y < 1, infinity, where(y == 1, 1.0, 0.0)));
 }
 
-// It is the integral of ψ' under a triangle. Gauss's three-point rule for that has an error of (step / x)^6,
-// and the differences one of a unit step over step / x. Each is used where it is the better.
-Expr lgamma_second_difference(const Expr& x, const Expr& step) {
-  const Expr middle = x + step, offset = std::sqrt(0.4) * step;
-  const Expr curvature =
-      (14 * trigamma(middle) + 5 * (trigamma(middle - offset) + trigamma(middle + offset))) / 24;
-  return where(step < std::pow(unit_step(middle.dtype()), 1.0 / 7) * x, step * (step * curvature),
-               lgamma_difference(middle, step) - lgamma_difference(x, step));
+// It is the integral of f'' under a triangle. Gauss's five-point rule for that has an error of about
+// (u / 2)^10, and the difference one of a unit step over u. Each is used where it is the better.
+Expr second_difference(const std::function<Expr(const Expr&)>& f,
+                       const std::function<Expr(const Expr&)>& curvature, const Expr& u) {
+  const auto pair = [&](double offset) { return curvature((1 - offset) * u) + curvature((1 + offset) * u); };
+  const Expr mean = 0.417737003058103976 * curvature(u) + 0.23947324070545739 * pair(0.449920352459841963) +
+                    0.0516582577654906218 * pair(0.821440599738381528);
+  return where(u < (u.dtype() == DType::float32 ? 0.125 : 0.0625), u * (u * mean), f(2 * u) - 2 * f(u));
 }
 
 Expr log_hazard(const Expr& log_p, const Expr& log_q) {

@@ -2,6 +2,8 @@
 // Pieces of several families' formulas, each arranged to keep its value and its slopes where the plain form
 // would cancel, overflow or divide 0 by 0.
 
+#include <functional>
+
 #include "variate/distributions/formula.h"
 
 namespace variate {
@@ -14,8 +16,9 @@ Expr expm1_over(const Expr& c, const Expr& x);
 Expr log1p_square(const Expr& x);
 /// x^y at x = 0, for y > 0. It is 0, with the slope in x that exp(y log x) loses there.
 Expr power_at_zero(const Expr& x, const Expr& y);
-/// lgamma(x + 2 step) - 2 lgamma(x + step) + lgamma(x), for positive x and step.
-Expr lgamma_second_difference(const Expr& x, const Expr& step);
+/// f(2 u) - 2 f(u) for u > 0, where f(0) = 0 and f is smooth within 1 of 0. `curvature` is f''.
+Expr second_difference(const std::function<Expr(const Expr&)>& f,
+                       const std::function<Expr(const Expr&)>& curvature, const Expr& u);
 
 /// log H, where H = -log q is the cumulative hazard at a level with the masses p below it and q above.
 Expr log_hazard(const Expr& log_p, const Expr& log_q);

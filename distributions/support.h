@@ -17,6 +17,8 @@ struct Support {
   /// The ends, infinite ones too.
   Expr lowest() const { return low.defined() ? low : Expr(-infinity); }
   Expr highest() const { return high.defined() ? high : Expr(infinity); }
+  /// The lower or the upper end if it belongs to the set, and otherwise undefined.
+  Expr closed_end(bool is_low) const;
 
   // These three are false at NaN, and undefined where there is nothing to test, as on the whole real line.
   /// Where an element lies beyond an end.

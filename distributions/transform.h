@@ -37,6 +37,8 @@ class Transform {
   /// Their event ranks say how many of the last axes the transform works on at once.
   const Support& domain() const;
   const Support& codomain() const;
+  /// How many axes it adds.
+  int rank_change() const { return codomain().event_rank() - domain().event_rank(); }
   /// Where the values of `support` end up.
   Support image_of(const Support& support) const;
 

@@ -23,13 +23,13 @@ struct BernoulliLaw {
   Expr log_cdf(const Expr& k) const { return chance.log_q + k; }
   Expr survival_function(const Expr& k) const { return chance.p + k; }
   Expr log_survival_function(const Expr& k) const { return chance.log_p + k; }
-  Expr quantile(const Expr& p) const { return where(p<1, p> chance.q, chance.log_p > -infinity); }
+  Expr quantile(const Expr& p) const { return chance.q < p || (p == 1 && chance.is_possible()); }
   Expr quantile(const Level& at) const {
-    return where(at.p<0.5, at.log_p> chance.log_q, at.log_q < chance.log_p);
+    return where(at.p < 0.5, chance.log_q < at.log_p, at.log_q < chance.log_p);
   }
   Expr sample(Noise& noise) const { return fine_uniform(noise) < chance.changed(in_float64).p; }
   Expr mean() const { return chance.p; }
-  Expr mode() const { return chance.log_odds() > 0; }
+  Expr mode() const { return logits.defined() ? logits > 0 : probs > 0.5; }
   Expr variance() const { return chance.p * chance.q; }
   Expr entropy() const { return chance.entropy(); }
   Expr kl_divergence(const BernoulliLaw& q) const { return chance.kl_divergence(q.chance); }

@@ -13,6 +13,8 @@ struct Chance : Level {
   /// The chance of failure.
   Chance opposite() const;
 
+  /// Where p is not 0, though it may round to that.
+  Expr is_possible() const { return logits.defined() ? logits > -infinity : p > 0; }
   /// p / q, and its logarithm.
   Expr odds() const { return logits.defined() ? exp(logits) : p / q; }
   Expr log_odds() const { return logits.defined() ? logits : logit(p); }

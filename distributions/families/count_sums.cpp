@@ -37,8 +37,7 @@ CountNodes CountNodes::skewed(const Expr& low, const Expr& high) {
   const Expr first = stop_gradient(floor(relu(low))), u = arange(0, count, 1, DType::float64);
   const Expr growth = stop_gradient(log1p(high - first)) / (count - 1 - onset);
   const Expr stretch = where(u == 0, 0, exp(growth * (u - onset))), z = (u - onset) / easing;
-  return {first + u + stretch * ndtr(z),
-          1 + stretch * (growth * ndtr(z) + exp(-square(z) / 2 - log_sqrt_two_pi) / easing)};
+  return {first + u + stretch * ndtr(z), 1 + stretch * (growth * ndtr(z) + ndtr_slope(z) / easing)};
 }
 
 Expr bell_entropy(const Expr& summed, const Expr& variance, const Expr& skew) {

@@ -77,7 +77,7 @@ Expr BinomialLaw::kl_divergence(const BinomialLaw& q) const {
   Expr alike = in_float64(strong_multiply(total_count, chance.kl_divergence(q.chance)));
   if (same_expression(total_count, q.total_count)) return alike;
   // Against a q that is sure to succeed every time, counts too far out for the sum would still be fatal.
-  const Expr escapes = (total_count > q.total_count && chance.log_p > -infinity) ||
+  const Expr escapes = (total_count > q.total_count && chance.is_possible()) ||
                        (q.total_count > 0 && q.chance.log_q == -infinity);
   return where(total_count == q.total_count, alike, where(escapes, infinity, summed_kl(*this, q)));
 }

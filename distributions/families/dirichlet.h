@@ -16,7 +16,7 @@ struct DirichletLaw {
   Expr mean() const { return concentration / total(); }
   /// With no concentration above 1, it is the corner of the largest.
   Expr mode() const;
-  Expr variance() const { return shares().variance() / (total() + 1); }
+  Expr variance() const { return mean() * (sum_of_others(concentration) / total()) * (1 / (total() + 1)); }
   Expr covariance() const { return shares().covariance() / per_event(total() + 1, 1); }
   Expr entropy() const {
     const Expr n = sum(concentration, -1);

@@ -19,6 +19,7 @@ struct GumbelLaw {
     return where(t(x) == infinity, -infinity, t(x) - exp(t(x))) - log(scale);
   }
   Expr log_cdf(const Expr& x) const { return -exp(t(x)); }
+  Expr survival_function(const Expr& x) const { return -expm1(log_cdf(x)); }
   Expr log_survival_function(const Expr& x) const { return log_cdf_from_log_hazard(t(x)); }
   Expr quantile(const Level& at) const { return loc - scale * log_hazard(at.log_q, at.log_p); }
   Expr rsample(Noise& noise) const { return loc - scale * log(-log(noise.uniform())); }

@@ -31,13 +31,19 @@ struct InverseGammaLaw {
     const Expr t = log(rate) - log_gamma_rsample(noise, concentration);
     return with_log(exp(t), t);
   }
-  Expr mean() const { return where(concentration > 1, rate / (concentration - 1), infinity); }
+  Expr mean() const { return where(concentration > 1, finite_mean(), infinity); }
   Expr mode() const { return rate / (concentration + 1); }
-  Expr stddev() const { return where(concentration > 2, mean() / sqrt(concentration - 2), infinity); }
+  Expr variance() const {
+    return where(concentration > 2, finite_mean() * (finite_mean() / (concentration - 2)), infinity);
+  }
+  Expr stddev() const { return where(concentration > 2, finite_mean() / sqrt(concentration - 2), infinity); }
   Expr entropy() const { return gamma_entropy(concentration) - 2 * digamma(concentration) + log(rate); }
   Expr kl_divergence(const InverseGammaLaw& q) const {
     return gamma_kl(concentration, rate, q.concentration, q.rate);
   }
+
+ private:
+  Expr finite_mean() const { return rate / (concentration - 1); }
 };
 using InverseGamma = Family<InverseGammaLaw>;
 

@@ -33,17 +33,15 @@ struct KumaraswamyLaw {
     const Expr t = log_x - log_cdf_from_log_hazard(log_hazard(rest, log_power) - log(a()));
     return image_of(exp(log_x), SigmoidTransform().binding().key(), {t});
   }
-  Expr mean() const { return exp(log_moment(1)); }
+  Expr mean() const { return exp(log_moment(1 / a())); }
   Expr mode() const {
     return unit_interval_mode(a(), b(), pow((a() - 1) / ((a() - 1) + a() * (b() - 1)), 1 / a()));
   }
   Expr variance() const {
-    // log(E x² / (E x)²). The moments cancel when a is large, and the second differences when b is small.
-    const Expr u = 1 / a();
-    const Expr spread =
-        where(square(u) < b(), lgamma_second_difference(1.0, u) - lgamma_second_difference(1 + b(), u),
-              log_moment(2) - 2 * log_moment(1));
-    return exp(log_moment(2)) * -expm1(-spread);
+    const Expr log_ratio = second_difference(  // of E x² to (E x)²
+        [&](const Expr& u) { return log_moment(u); },
+        [&](const Expr& u) { return -trigamma_difference(1 + u, b()); }, 1 / a());
+    return exp(log_moment(2 * (1 / a()))) * -expm1(-log_ratio);
   }
   Expr entropy() const {
     return (1 - 1 / b()) + (1 - 1 / a()) * digamma_difference(1.0, b()) - log(a()) - log(b());
@@ -58,9 +56,9 @@ struct KumaraswamyLaw {
   }
   /// log(1 - x^a).
   Expr log_rest(const Expr& x) const { return where(x == 0, -power_at_zero(x, a()), log1mexp(a() * log(x))); }
-  /// E x^n is Γ(1 + u) Γ(1 + b) / Γ(1 + u + b) for u = n / a. The larger of u and b cancels on paper.
-  Expr log_moment(int n) const {
-    const Expr u = n / a(), small = where(u < b(), u, b()), large = where(u < b(), b(), u);
+  /// log E x^(a u), which is log(Γ(1 + u) Γ(1 + b) / Γ(1 + u + b)). The larger of u and b cancels on paper.
+  Expr log_moment(const Expr& u) const {
+    const Expr small = where(u < b(), u, b()), large = where(u < b(), b(), u);
     return lgamma1p(small) - lgamma_difference(1 + large, small);
   }
 };

@@ -13,6 +13,8 @@ struct LaplaceLaw {
                                      Param{"scale", &LaplaceLaw::scale, positive}};
 
   Expr log_prob(const Expr& x) const { return -abs(z(x)) - log(2 * scale); }
+  Expr cdf(const Expr& x) const { return below(z(x)); }
+  Expr survival_function(const Expr& x) const { return below(-z(x)); }
   Expr log_cdf(const Expr& x) const { return log_below(z(x)); }
   Expr log_survival_function(const Expr& x) const { return log_below(-z(x)); }
   Expr quantile(const Level& at) const {
@@ -32,6 +34,9 @@ struct LaplaceLaw {
 
  private:
   Expr z(const Expr& x) const { return (x - loc) / scale; }
+  /// The mass beyond z. abs would lose its slope at 0.
+  static Expr beyond(const Expr& z) { return exp(minimum(z, -z)) / 2; }
+  static Expr below(const Expr& z) { return where(z < 0, beyond(z), 1 - beyond(z)); }
   static Expr log_below(const Expr& z) { return where(z < 0, z - ln2, log1p(-exp(-z) / 2)); }
 };
 using Laplace = Family<LaplaceLaw>;

@@ -5,8 +5,8 @@
 namespace variate {
 
 /// The Cholesky factor of a `dim` by `dim` correlation matrix whose density is proportional to
-/// det^(concentration - 1). The rows are independent, and the square of row i's diagonal entry is Beta(aᵢ, i
-/// / 2).
+/// det^(concentration - 1). The rows are independent, and the square of row i's diagonal entry is
+/// Beta(aᵢ, i / 2).
 struct LKJCholeskyLaw {
   int dim = 0;
   Expr concentration = 1.0;

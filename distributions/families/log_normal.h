@@ -15,8 +15,12 @@ struct LogNormalLaw {
   Distribution equivalent() const;
   Expr mean() const { return exp(loc + square(scale) / 2); }
   Expr mode() const { return exp(loc - square(scale)); }
-  /// (e^s² - 1) e^(2 loc + s²), with all the growth in one exponent, which overflows only if the result does.
-  Expr variance() const { return -expm1(-square(scale)) * exp(2 * (loc + square(scale))); }
+  /// (e^s² - 1) mean². For a large s all the growth goes in one exponent, which overflows only if the result
+  /// does.
+  Expr variance() const {
+    const Expr s2 = square(scale), m = mean();
+    return where(s2 < 64, expm1(s2) * m * m, exp(2 * (loc + s2)));
+  }
   Expr stddev() const { return sqrt(-expm1(-square(scale))) * exp(loc + square(scale)); }
   Expr entropy() const { return loc + NormalLaw{loc, scale}.entropy(); }
 

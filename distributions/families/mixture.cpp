@@ -1,6 +1,7 @@
 #include "variate/distributions/families/mixture.h"
 
 #include "variate/core/fail.h"
+#include "variate/distributions/derivation.h"
 #include "variate/ops/statistics.h"
 #include "variate/ops/views.h"
 
@@ -69,7 +70,7 @@ Expr MixtureLaw::tail(Method which, const Expr& x) const {
   // The larger tail comes from the smaller, so that the weights' rounding cannot take it past 1.
   const Expr near = components.tail(which, per_event(x, 1)),
              far = components.tail(opposite_tail(which), per_event(x, 1));
-  if (which == Method::log_cdf || which == Method::log_survival_function) return log_mass(near, exp(far));
+  if (is_logarithm(which)) return log_mass(near, exp(far));
   return where(average(near) < 0.5, average(near), 1 - average(far));
 }
 

@@ -28,6 +28,10 @@ struct ParetoLaw {
   Expr mean() const { return where(alpha > 1, scale + scale / (alpha - 1), infinity); }
   Expr mode() const { return scale; }
   Expr stddev() const { return where(alpha > 2, scale / (alpha - 1) * sqrt(1 + 2 / (alpha - 2)), infinity); }
+  Expr variance() const {
+    const Expr excess = scale / (alpha - 1);
+    return where(alpha > 2, square(excess) * (1 + 2 / (alpha - 2)), infinity);
+  }
   Expr entropy() const { return log(scale) - log(alpha) + 1 + 1 / alpha; }
   Expr kl_divergence(const ParetoLaw& q) const {
     return where(scale < q.scale, infinity,

@@ -19,13 +19,14 @@ struct StudentTLaw {
   Expr rsample(Noise& noise) const;
   Expr mean() const { return where(df > 1, loc, not_a_number); }
   Expr mode() const { return loc; }
-  Expr stddev() const {
-    return where(df > 2, scale * sqrt(1 + 2 / (df - 2)), where(df > 1, infinity, not_a_number));
-  }
+  Expr variance() const { return where(df > 2, square(scale) * inflation(), unbounded_spread()); }
+  Expr stddev() const { return where(df > 2, scale * sqrt(inflation()), unbounded_spread()); }
   Expr entropy() const;
 
  private:
   // These are for a loc of 0 and a scale of 1.
+  Expr inflation() const { return 1 + 2 / (df - 2); }
+  Expr unbounded_spread() const { return where(df > 1, infinity, not_a_number); }
   Expr log_peak() const;
   Expr log_below(const Expr& z) const;
   Expr is_on_peak(const Expr& z) const;

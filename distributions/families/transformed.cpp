@@ -4,78 +4,12 @@
 
 #include "variate/core/fail.h"
 #include "variate/distributions/families/independent.h"
+#include "variate/distributions/families/repeated.h"
 #include "variate/distributions/transforms/composite.h"
 #include "variate/ops/views.h"
 
 namespace variate {
 namespace {
-
-/// `x` with its first `count` axes moved to the end.
-Expr rotated(const Expr& x, int count) {
-  Shape order = Shape::filled(x.rank(), 0);
-  std::iota(order.begin(), order.end(), 0);
-  return count == 0 || count == x.rank() ? x : transpose(x, order.from(count) + order.head(count));
-}
-
-/// Independent copies of a base, over a batch shape and an event shape of which its own are scalar.
-struct RepeatedLaw {
-  Distribution base;
-  Shape batch_shape, event_shape;
-  static constexpr auto name = "TransformedDistribution";
-  static constexpr bool masks_itself = true;
-  static constexpr std::array params{Param{"base", &RepeatedLaw::base},
-                                     Param{"batch_shape", &RepeatedLaw::batch_shape},
-                                     Param{"event_shape", &RepeatedLaw::event_shape}};
-
-  Support support() const {
-    Support support = base.support().widened_by(rank());
-    for (Expr* end : {&support.low, &support.high}) {
-      if (end->defined()) *end = per_event(*end, rank());
-    }
-    return support;
-  }
-  Expr like() const {
-    const Expr batch = broadcast_to(base.like(), batch_shape + Shape::filled(base.like().rank(), dynamic));
-    return widened(per_event(batch, rank()), broadcast_to(false, event_shape));
-  }
-  bool has(Method method) const {
-    if (rank() == 0) return base.has(method);
-    if (method == Method::covariance) return rank() == 1 && base.has(Method::variance);
-    return (method < Method::cdf || method > Method::quantile) && base.has(method);
-  }
-
-  Expr log_prob(const Expr& x) const {
-    return sum_event(events_last(base.log_prob(events_first(x))), rank());
-  }
-  Expr tail(Method which, const Expr& x) const { return base.tail(which, x); }
-  Expr quantile(const Level& at) const { return base.quantile_at(at); }
-  Expr sample(Noise& noise) const { return events_last(base.sample_with(events_first(noise))); }
-  Expr rsample(Noise& noise) const { return events_last(base.rsample_with(events_first(noise))); }
-  Expr mean() const { return per_event(base.mean(), rank()); }
-  Expr mode() const { return per_event(base.mode(), rank()); }
-  Expr stddev() const { return per_event(base.stddev(), rank()); }
-  Expr covariance() const {
-    return rank() == 0 ? base.covariance() : diagonal_matrix(widened(per_event(base.variance(), 1), like()));
-  }
-  Expr entropy() const { return event_shape.size() * base.entropy(); }
-  bool has_kl_with(const RepeatedLaw& q) const {
-    return rank() == q.rank() && has_kl_divergence(base, q.base);
-  }
-  Expr kl_divergence(const RepeatedLaw& q) const { return event_shape.size() * base.kl_divergence(q.base); }
-
- private:
-  int rank() const { return event_shape.rank(); }
-  /// A base with a batch broadcasts against the last axes, so the event's axes must step aside.
-  int moved() const { return base.is_scalar_batch() ? 0 : rank(); }
-  Expr events_first(const Expr& x) const {
-    return moved() == 0 ? x : rotated(widened(x, like()), std::max(x.rank(), like().rank()) - moved());
-  }
-  Noise& events_first(Noise& noise) const {
-    noise.set_like(events_first(noise.like()));
-    return noise;
-  }
-  Expr events_last(const Expr& x) const { return rotated(x, moved()); }
-};
 
 const std::vector<Transform>& steps_of(const Transform& chain) {
   return ChainTransform::map_of(chain)->transforms;
@@ -95,19 +29,18 @@ bool always_increases(const Transform& chain) {
 /// `result`, made NaN for each event whose transform has a bad parameter that raises no error. The
 /// transform's input has events of `rank` axes.
 Expr marked_by(const Transform& transform, int rank, Expr result) {
-  const auto growth = [](const Transform& t) { return t.codomain().event_rank() - t.domain().event_rank(); };
   const Binding& binding = transform.binding();
   if (binding.options().validation == Validation::nan) {
     const Expr mark = binding.checked(0.0);
     result = result * (1 + sum_event(mark, std::min(rank - transform.domain().event_rank(), mark.rank())));
   }
-  if (InvertTransform::map_of(transform) != nullptr) rank += growth(transform);
+  if (InvertTransform::map_of(transform) != nullptr) rank += transform.rank_change();
   // A piece's axes do not line up with the batch, so all of them count as one event.
   if (StackTransform::map_of(transform) != nullptr || CatTransform::map_of(transform) != nullptr)
     rank += result.rank();
   for (const Transform& part : binding.transforms()) {
     result = marked_by(part, rank, result);
-    rank += growth(part);
+    rank += part.rank_change();
   }
   return result;
 }
@@ -123,8 +56,7 @@ void TransformedLaw::prepare() {
   };
   check_override("batch_shape", batch_shape, base.batch_shape());
   check_override("event_shape", event_shape, base.event_shape());
-  source_ =
-      batch_shape.empty() && event_shape.empty() ? base : Family<RepeatedLaw>(base, batch_shape, event_shape);
+  source_ = batch_shape.empty() && event_shape.empty() ? base : repeated(base, batch_shape, event_shape);
   chain_ = ChainTransform(transforms);
   if (outer_rank() >= 0) return;
   if (source_.batch_shape().rank() < -outer_rank()) {
@@ -226,9 +158,7 @@ Expr TransformedLaw::quantile(const Expr& p) const {
 
 Expr TransformedLaw::quantile(const Level& at) const {
   if (always_increases(chain_)) return chain_.forward(source_.quantile_at(at));
-  const auto pick = [up = chain_.increasing()](const Expr& a, const Expr& b) { return where(up, a, b); };
-  return chain_.forward(source_.quantile_at(
-      {pick(at.p, at.q), pick(at.q, at.p), pick(at.log_p, at.log_q), pick(at.log_q, at.log_p)}));
+  return chain_.forward(source_.quantile_at(Level::either(chain_.increasing(), at, at.flipped())));
 }
 
 Noise& TransformedLaw::for_source(Noise& noise) const {
@@ -243,10 +173,12 @@ Noise& TransformedLaw::for_source(Noise& noise) const {
 Expr TransformedLaw::covariance() const {
   // A Σ Aᵀ: the linear part works on the rows of Σ, and then on the columns. Those that wait go to the front.
   const auto map_rows = [&](const Expr& matrix) {
-    const int rank = matrix.rank();
-    Shape order = Shape::filled(rank - 2, 0);
-    std::iota(order.begin(), order.end(), 0);
-    return rotated(chain_.linear(transpose(matrix, Shape{rank - 2} + order + Shape{rank - 1})), 1);
+    const int last = matrix.rank() - 1;
+    Shape batch = Shape::filled(last - 1, 0), behind = Shape::filled(last, 0);
+    std::iota(batch.begin(), batch.end(), 0);
+    std::iota(behind.begin(), behind.end(), 1);
+    return transpose(chain_.linear(transpose(matrix, Shape{last - 1} + batch + Shape{last})),
+                     behind + Shape{0});
   };
   return map_rows(map_rows(widened(source_.covariance(), per_event(sum_event(like(), 1), 2))));
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "variate/distributions/family.h"
+#include "variate/distributions/window.h"
 
 namespace variate {
 
@@ -15,15 +16,14 @@ struct TruncatedLaw {
 
   void prepare();
   Conditions conditions() const {
-    return {{"high", log_mass_ > -infinity, "above low, with some of the base's mass between them"}};
+    return {{"high", has_mass_, "above low, with some of the base's mass between them"}};
   }
   Support support() const;
   Expr like() const { return base.like(); }
   bool has(Method method) const;
 
   Expr log_prob(const Expr& x) const { return base.log_prob(x) - log_mass_; }
-  Expr log_cdf(const Expr& x) const { return level_of(x).log_p; }
-  Expr log_survival_function(const Expr& x) const { return level_of(x).log_q; }
+  Expr tail(Method which, const Expr& x) const;
   Expr quantile(const Level& at) const;
   Expr quantile_guess(const Level& at) const { return through_base(at); }
   Expr sample(Noise& noise) const { return through_base(Level::of(noise.uniform())); }
@@ -31,13 +31,16 @@ struct TruncatedLaw {
  private:
   /// The base's quantile at the same place. It cannot tell apart levels that differ by less than rounding.
   Expr through_base(const Level& at) const;
-  Level level_of(const Expr& x) const {
-    return Level::of_logs(base.log_prob_between(before_, x) - log_mass_,
-                          base.log_prob_between(x, high) - log_mass_);
+  /// Where that place can be had without logarithms.
+  Expr is_plain(const Level& at) const;
+  /// The base's masses below and above it.
+  Cut cut_at(const Level& at) const {
+    return {window_.low.below + at.p * window_.mass, window_.high.above + at.q * window_.mass};
   }
 
   /// The window is (before, high].
-  Expr before_, log_mass_;
+  Expr before_, log_mass_, has_mass_;
+  Window window_;
 };
 using Truncated = Family<TruncatedLaw>;
 

@@ -35,7 +35,7 @@ Rule gauss_legendre(int node_count, double depth) {
   return rule;
 }
 
-/// The distribution as weighted points along a new last axis, at t scales from its mode.
+/// The distribution as weighted points along a new last axis, at centre + half_width u scales from its mode.
 struct Points {
   explicit Points(const TruncatedNormalLaw& d) : mode(stop_gradient(d.mode())) {
     // Each is enough to integrate a whole bell to its dtype's precision.
@@ -45,15 +45,16 @@ struct Points {
     const Expr reach = stop_gradient(2 * rule.depth / (sqrt(square(z) + 2 * rule.depth) + abs(z)));
     const Expr from = maximum((d.low - mode) / d.scale, -reach),
                to = minimum((d.high - mode) / d.scale, reach);
-    half_width = (to - from) / 2;
-    t = per_event((from + to) / 2, 1) + per_event(half_width, 1) * literal(rule.nodes);
+    centre = (from + to) / 2, half_width = (to - from) / 2, u = literal(rule.nodes);
+    const Expr t = per_event(centre, 1) + per_event(half_width, 1) * u;
     fall = t * (per_event(z, 1) + t / 2);
     weights = literal(rule.weights) * exp(-fall);
+    total = sum(weights, -1);
   }
-  Expr average(const Expr& values) const { return sum(weights * values, -1) / sum(weights, -1); }
+  Expr average(const Expr& values) const { return sum(weights * values, -1) / total; }
 
   /// `fall` is how far the log density lies below the mode's.
-  Expr mode, half_width, t, fall, weights;
+  Expr mode, centre, half_width, u, fall, weights, total;
 };
 
 }  // namespace
@@ -62,17 +63,18 @@ Distribution TruncatedNormalLaw::equivalent() const { return Truncated(Normal(lo
 
 Expr TruncatedNormalLaw::mean() const {
   const Points points(*this);
-  return points.mode + scale * points.average(points.t);
+  return points.mode + scale * (points.centre + points.half_width * points.average(points.u));
 }
 
 Expr TruncatedNormalLaw::variance() const {
   const Points points(*this);
-  return square(scale) * points.average(square(points.t - per_event(points.average(points.t), 1)));
+  const Expr offsets = points.u - per_event(points.average(points.u), 1);
+  return square(scale * points.half_width) * points.average(square(offsets));
 }
 
 Expr TruncatedNormalLaw::entropy() const {
   const Points points(*this);
-  return log(scale * points.half_width * sum(points.weights, -1)) + points.average(points.fall);
+  return log(scale * points.half_width * points.total) + points.average(points.fall);
 }
 
 }  // namespace variate

@@ -37,7 +37,9 @@ struct WeibullLaw {
   /// The variance is scale² (Γ(1 + 2u) - Γ(1 + u)²) for u = 1 / concentration, which cancels at a small u.
   Expr stddev() const {
     const Expr u = 1 / concentration;
-    return scale * exp(lgamma1p(2 * u) / 2) * sqrt(-expm1(-lgamma_second_difference(1.0, u)));
+    const Expr log_ratio = second_difference(
+        lgamma1p, [](const Expr& t) { return trigamma(1 + t); }, u);
+    return scale * exp(lgamma1p(2 * u) / 2) * sqrt(-expm1(-log_ratio));
   }
   Expr entropy() const {
     return math::euler_gamma * (1 - 1 / concentration) + log(scale) - log(concentration) + 1;

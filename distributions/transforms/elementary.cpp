@@ -7,8 +7,6 @@
 namespace variate {
 namespace {
 
-int rank_change(const Transform& step) { return step.codomain().event_rank() - step.domain().event_rank(); }
-
 Expr plus(const Expr& total, const Expr& term) { return total.defined() ? total + term : term; }
 
 }  // namespace
@@ -28,7 +26,7 @@ Support ChainMap::domain() const {
   int needed = 0, change = 0;
   for (const Transform& step : transforms) {
     needed = std::max(needed, step.domain().event_rank() - change);
-    change += rank_change(step);
+    change += step.rank_change();
   }
   return transforms[0].domain().widened_by(needed - transforms[0].domain().event_rank());
 }
@@ -57,7 +55,7 @@ Expr ChainMap::forward_log_det_jacobian(const Expr& x) const {
   for (const Transform& step : transforms) {
     total = plus(total, sum_event(step.forward_log_det_jacobian(at), rank - step.domain().event_rank()));
     at = step.forward(at);
-    rank += rank_change(step);
+    rank += step.rank_change();
   }
   return total.defined() ? total : Expr(0.0);
 }
@@ -68,7 +66,7 @@ Expr ChainMap::inverse_log_det_jacobian(const Expr& y) const {
   for (auto step = transforms.rbegin(); step != transforms.rend(); ++step) {
     total = plus(total, sum_event(step->inverse_log_det_jacobian(at), rank - step->codomain().event_rank()));
     at = step->inverse(at);
-    rank -= rank_change(*step);
+    rank -= step->rank_change();
   }
   return total.defined() ? total : Expr(0.0);
 }

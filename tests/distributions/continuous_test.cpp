@@ -41,9 +41,27 @@ TEST_CASE("huge parameters cost no digits") {
   CHECK(is(VonMises(0.0, 1e12).log_prob(1e-6), 12.396572024759518));
   CHECK(is(Weibull(1.0, 1e12).variance(), 1.6449340668439233e-24));
   CHECK(is(Kumaraswamy(1e9, 3.0).variance(), 1.3611111037962963e-18));
+  CHECK(is(Kumaraswamy(1e9, 1e-9).variance(), 2.4041137965782796e-27));
+  // On both sides of the change from a difference to a quadrature.
+  CHECK(holds(Kumaraswamy(Numbers{15, 17}, 1e-12).variance(), {2},
+              {9.0122197098818963e-15, 7.1515774037197074e-15}, 3e-13));
+  CHECK(holds(Weibull(1.0, Numbers{15, 17}).variance(), {2}, {0.0062368096888504419, 0.0049397034002564054},
+              1e-13));
   CHECK(is(Kumaraswamy(2.0, 1e-9).variance(), 2.2741127729681768e-10));
   CHECK(
       is(slope_at(1e12, [](const Expr& b) { return Beta(2.0, b).log_prob(1e-12); }), 9.999999999985001e-13));
+}
+
+TEST_CASE("the von Mises variance has its slope at small, moderate and large concentrations") {
+  const Expr k = numbers({0.01, 0.2, 3, 11.5, 13});
+  CHECK(holds(slope(VonMises(0.0, k).variance(), k), {5},
+              {-0.4999812505208208, -0.49258253831526842, -0.073928725588693442, -0.0039716568182200506,
+               -0.0030881678800163988},
+              3e-13));
+}
+
+TEST_CASE("a LogNormal's variance overflows only if it must") {
+  CHECK(holds(LogNormal(-1000.0, 30.0).variance(), {}, {1.3838965267367375e-87}, 1e-13));
 }
 
 TEST_CASE("formulas pass smoothly through their special points") {

@@ -103,6 +103,16 @@ TEST_CASE("a window far out in a tail has the right density, moments and draws")
   CHECK((averages(x, d.mean()) && averages(square(x - d.mean()), d.variance())));
 }
 
+TEST_CASE("plain and far windows side by side each keep their digits") {
+  const Expr low = Numbers{-9, 9, 12, -1}, high = Numbers{9, 10, 13, 2};
+  CHECK(holds(Normal(0, 1).log_prob_between(low, high), {4},
+              {-2.2571768119076813e-19, -43.628216632280822, -75.410676444989301, -0.20016629432446258},
+              1e-14));
+  const Truncated d(Normal(0, 1), low, high);
+  CHECK(close_to(d.cdf(d.quantile(0.3)), 0.3, 1e-12));
+  CHECK(close_to(d.log_survival_function(d.quantile(0.3)), std::log(0.7), 1e-12));
+}
+
 TEST_CASE("a window may be unbounded, or very narrow") {
   const TruncatedNormal half(0, 1, Numbers{0, -inf}, inf);
   CHECK(agree(half.mean(), Numbers{std::sqrt(2 / std::numbers::pi), 0}, 1e-14));
