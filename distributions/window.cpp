@@ -87,9 +87,13 @@ double sliver_width(DType dtype) { return std::cbrt(unit_step(dtype)); }
 
 Expr State::log_prob_between(const Expr& low, const Expr& high) const {
   if (owns(Method::log_prob_between)) return family.log_prob_between(law, low, high);
-  const Window window = plain_window(*this, family, support, low, high);
-  return window.log_mass(window.unless_plain(
-      low, high, [&](const Expr& from, const Expr& to) { return log_window(*this, from, to); }));
+  // Censored data is mostly windows that are empty or have no end. They need one tail at most.
+  const Expr is_empty = low >= high, is_simple = is_empty || high == infinity;
+  const Expr simple = where(is_empty, -infinity, tail_at_end(*this, Method::log_survival_function, low));
+  Window window = plain_window(*this, family, support, low, high);
+  window.is_plain = window.is_plain || is_simple;
+  const auto by_logarithms = [&](const Expr& from, const Expr& to) { return log_window(*this, from, to); };
+  return where(is_simple, simple, window.log_mass(window.unless_plain(low, high, by_logarithms)));
 }
 
 }  // namespace variate

@@ -66,6 +66,7 @@ TEST_CASE("log_prob_between is right where the cdfs round to one number") {
   CHECK(holds(d.log_prob_between(Numbers{-inf, 3, 2, 2, nan}, Numbers{0, inf, 2, 1, 1}), {5},
               {-std::numbers::ln2, -3 - std::numbers::ln2, -inf, -inf, nan}));
   CHECK(holds(Uniform(0, 1).log_prob_between(2, 3), {}, {-inf}));
+  CHECK(holds(d.log_prob_between(Numbers{nan, inf, -inf}, inf), {3}, {nan, -inf, 0}));
   const Expr loc = Numbers{0};
   CHECK(holds(slope(Cauchy(loc, 1).log_prob_between(0, inf), loc), {1}, {2 / std::numbers::pi}));
 }
