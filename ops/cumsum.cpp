@@ -28,18 +28,19 @@ struct Cumsum : AlongAxisOp {
   static constexpr std::int64_t few_terms = 8;
 
   /// `Lanes` running sums of `length` terms `step` apart, which start `gap` from each other.
-  template <std::int64_t Lanes, class Total, class T, class Length, class Gap>
-  static void run(const T* __restrict in, T* __restrict out, Length length, std::int64_t step, Gap gap) {
+  template <std::int64_t Lanes, class Total, class T, class Gap>
+  static void run(const T* __restrict in, T* __restrict out, std::int64_t length, std::int64_t step,
+                  Gap gap) {
     Total totals[Lanes] = {};
-#pragma GCC unroll 3
-    for (std::int64_t i = 0, terms = length; i < terms; ++i, in += step, out += step) {
+    for (std::int64_t i = 0; i < length; ++i, in += step, out += step) {
 #pragma GCC unroll 16
       for (std::int64_t lane = 0; lane < Lanes; ++lane)
         out[lane * gap] = static_cast<T>(totals[lane] += in[lane * gap]);
     }
   }
-  template <std::int64_t Lanes, class Total, class T, class Length, class Gap>
-  static void run_all(const T* in, T* out, Length length, std::int64_t step, Gap gap, std::int64_t count) {
+  template <std::int64_t Lanes, class Total, class T, class Gap>
+  static void run_all(const T* in, T* out, std::int64_t length, std::int64_t step, Gap gap,
+                      std::int64_t count) {
     std::int64_t i = 0;
     for (; i + Lanes <= count; i += Lanes) run<Lanes, Total>(in + i * gap, out + i * gap, length, step, gap);
     for (; i < count; ++i) run<1, Total>(in + i * gap, out + i * gap, length, step, gap);
@@ -48,9 +49,17 @@ struct Cumsum : AlongAxisOp {
   /// With the length known, the compiler takes several rows in one SIMD register.
   template <class T, int Length>
   static std::int64_t run_short_rows(const Rows& rows) {
-    constexpr std::integral_constant<int, Length> length;
-    run_all<lanes, T>(reinterpret_cast<const T*>(rows.args[0]), reinterpret_cast<T*>(rows.out), length, 1,
-                      length, rows.count);
+    const auto run_rows = [](const T* __restrict in, T* __restrict out, int count) {
+      T total = 0;
+#pragma GCC unroll 12
+      for (int i = 0; i < count * Length; ++i) out[i] = total = (i % Length == 0 ? 0 : total) + in[i];
+    };
+    const T* in = reinterpret_cast<const T*>(rows.args[0]);
+    T* out = reinterpret_cast<T*>(rows.out);
+    std::int64_t left = rows.count;
+    for (; left >= lanes; left -= lanes, in += lanes * Length, out += lanes * Length)
+      run_rows(in, out, lanes);
+    run_rows(in, out, static_cast<int>(left));
     return rows.count;
   }
 

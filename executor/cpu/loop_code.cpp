@@ -166,6 +166,7 @@ class Assembler {
       code_.sequence.reserve(code_.turns.size());
       for (const Turn& turn : code_.turns) code_.sequence.push_back(turn.instruction);
     } else {
+      find_closed_runs(code_.turns);
       code_.sequence = {&code_.aids.emplace_back(Instruction{.run = run_turns, .task = &code_.turns})};
     }
   }

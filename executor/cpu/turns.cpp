@@ -1,7 +1,6 @@
 #include "variate/executor/cpu/turns.h"
 
 #include <cstring>
-#include <vector>
 
 namespace variate::cpu {
 namespace {
@@ -16,16 +15,30 @@ Outcomes outcome_of(const Turn& test, const Block& block) {
 
 }  // namespace
 
+void find_closed_runs(std::vector<Turn>& turns) {
+  for (auto turn = turns.end(); turn != turns.begin();) {
+    auto next = turn--;
+    while (next != turns.end() && (turn->gate.unless & ~next->gate.unless).none())
+      next += next->closed_together;
+    turn->closed_together = static_cast<int>(next - turn);
+  }
+}
+
 void run_turns(const Instruction& instruction, Block& block) {
   Outcomes found;
-  for (const Turn& turn : *static_cast<const std::vector<Turn>*>(instruction.task)) {
-    const Gate& gate = turn.gate;
-    if ((found & gate.unless).any() || (gate.only_if.any() && (found & gate.only_if).none())) continue;
-    if (turn.tests >= 0) {
-      found |= outcome_of(turn, block);
-    } else {
-      turn.instruction->run(*turn.instruction, block);
+  const auto& turns = *static_cast<const std::vector<Turn>*>(instruction.task);
+  for (auto turn = turns.begin(), end = turns.end(); turn != end;) {
+    const Gate& gate = turn->gate;
+    if ((found & gate.unless).any()) {
+      turn += turn->closed_together;
+      continue;
     }
+    if (turn->tests >= 0) {
+      found |= outcome_of(*turn, block);
+    } else if (gate.only_if.none() || (found & gate.only_if).any()) {
+      turn->instruction->run(*turn->instruction, block);
+    }
+    ++turn;
   }
 }
 

@@ -2,6 +2,7 @@
 // Instructions that a block runs or skips, by what its conditions have come to.
 
 #include <bitset>
+#include <vector>
 
 #include "variate/executor/cpu/kernels.h"
 
@@ -27,7 +28,12 @@ struct Turn {
   Gate gate{};
   /// If not negative, the instruction is not run: its argument is this condition, to be tested.
   int tests = -1;
+  /// How many turns from this one on are closed by all that is in its `unless`.
+  int closed_together = 1;
 };
+
+/// Sets each turn's `closed_together`.
+void find_closed_runs(std::vector<Turn>& turns);
 
 /// The kernel of an instruction whose task is a vector of turns.
 void run_turns(const Instruction& instruction, Block& block);

@@ -51,12 +51,15 @@ std::int64_t peak_row_bytes(const Step& step, const Plan& plan) {
 }
 
 /// The fewest of the loop's rows that a member works well on.
-std::int64_t preferred_rows(const Node& node, const Step& step, const Plan& plan) {
+std::int64_t preferred_rows(const Member& member, const Step& step, const Plan& plan) {
+  const Node& node = node_of(member, plan);
   const auto in_loop_rows = [&](std::int64_t own_rows) {
     return own_rows / std::max<std::int64_t>(1, row_bound(splittable_dims(node), step, plan));
   };
   if (node.op.kind == Kind::rows)
     return in_loop_rows(static_cast<const RowsOp&>(node.op).preferred_rows(arg_types(node), node.attrs));
+  // Rows from memory are best combined several at a time, before they meet a row of totals.
+  if (node.op.kind == Kind::accumulate && member.crosses_rows && step.members.size() == 1) return 8;
   if (node.op.kind != Kind::read || node.args[0].shape().size() <= max_row_elements) return 1;
   // A transposition uses whole cache lines only if it makes several lines of its result at a time.
   const Walk walk(node, {});
@@ -99,7 +102,7 @@ std::int64_t choose_block_rows(const Step& step, const Plan& plan) {
     const std::int64_t width = row_bound(visited_shape(node), step, plan);
     widest = std::max(widest, width);
     narrow_members += width == 1 ? 1 : 0;
-    preferred = std::max(preferred, preferred_rows(node, step, plan));
+    preferred = std::max(preferred, preferred_rows(member, step, plan));
   }
   const std::int64_t row_bytes = peak_row_bytes(step, plan);
   std::int64_t rows = block_bytes / row_bytes;
@@ -116,12 +119,13 @@ std::int64_t choose_block_rows(const Step& step, const Plan& plan) {
 }
 
 bool repeats_long_row(const Step& step, const Plan& plan) {
-  return step.rows.rank() > 1 && step.rows[0] > 0 &&
-         std::ranges::any_of(step.members, [&](const Member& member) {
-           const Node& node = node_of(member, plan);
-           return node.op.kind == Kind::read && node.args[0].shape().size() > 4 * max_row_elements &&
-                  step.rows.from(1).size() > max_row_elements && repeated_dims(node).rank() == 1;
-         });
+  if (step.rows.rank() < 2 || step.rows[0] == 0 || step.rows.from(1).size() <= max_row_elements) return false;
+  return std::ranges::any_of(step.members, [&](const Member& member) {
+    const Node& node = node_of(member, plan);
+    if (node.op.kind != Kind::read || node.args[0].shape().size() <= 4 * max_row_elements) return false;
+    const Walk walk(node, {});
+    return repeated_dims(node).rank() == 1 || (walk.dims[0] == step.rows[0] && walk.layout.strides[0] == 1);
+  });
 }
 
 std::int64_t choose_chunk_limit(const Step& step, const Plan& plan, std::int64_t block_rows,

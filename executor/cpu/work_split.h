@@ -13,8 +13,8 @@ std::int64_t choose_block_rows(const Step& step, const Plan& plan);
 std::int64_t choose_chunk_limit(const Step& step, const Plan& plan, std::int64_t block_rows,
                                 std::int64_t totals_bytes);
 
-/// Whether the loop reads one long row again for each entry of its first dimension. Its chunks then do best
-/// to take a part of that row, for every entry.
+/// Whether the loop reads one long row again for each entry of its first dimension, or as a transposition
+/// does, the same cache lines. Its chunks then do best to take a part of that row, for every entry.
 bool repeats_long_row(const Step& step, const Plan& plan);
 
 constexpr std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }

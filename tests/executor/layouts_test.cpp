@@ -117,9 +117,9 @@ TEST_CASE("reductions over a few long rows, and views and their gradients, are e
                 {{{3, 70'001}, {70'001}}, {{3, 70'010}, {70'010}}, {{37, 601}, {601}}, {{40, 603}, {603}}},
                 [](const Expr& x, const Expr& y) {
                   const Expr odd = slice(x, {1}, {1}, {1 << 30}, {2}), last = slice(y, {0}, {-3}, {1 << 30});
-                  return joined(
-                      {sum(x * 2, 0), x - max(x, 0), cumsum(x, 0), argmax(x, 0), transpose(x, {1, 0}) + 1},
-                      gradients(sum(square(odd)) + sum(square(last)), {x, y}));
+                  return joined({sum(x * 2, 0), x - max(x, 0), cumsum(x, 0), argmax(x, 0),
+                                 transpose(x, {1, 0}) + 1, transpose(abs(transpose(x, {1, 0})), {1, 0})},
+                                gradients(sum(square(odd)) + sum(square(last)), {x, y}));
                 });
 }
 
