@@ -57,7 +57,7 @@ class Assembler {
       add_tests(&member);
     }
     slots_.finish();
-    add_prefetches(code_, step_, plan_);
+    add_prefetches(code_, step_, plan_, costly_);
     finish_sequence();
   }
 
@@ -95,6 +95,8 @@ class Assembler {
     instruction.out = slots_.result(member);
     release(false);
     add_stand_ins(member, instruction, instruction.out);
+    if (!step_.rows.empty() && operand_count(member) == 1 && cost_per_element(node) >= light_cost)
+      costly_.push_back({&instruction, instruction.width * size_of(node.type.dtype)});
   }
 
   void add_chain(const ChainedMembers& members) {
@@ -218,6 +220,7 @@ class Assembler {
   const Kernels& kernels_;
   Slots slots_;
   const Needs needs_;
+  std::vector<CostlyKernel> costly_;
 };
 
 }  // namespace

@@ -22,17 +22,43 @@ void prefetch_piece(const Instruction& instruction, Block& block) {
     __builtin_prefetch(next + line * cache_line);
 }
 
-std::vector<const Instruction*> make_pieces(LoopCode& code, std::int64_t rows) {
-  std::vector<const Instruction*> pieces;
+using Windows = std::vector<const WindowSlot*>;
+
+Windows uncached_windows(const LoopCode& code, std::int64_t rows) {
+  Windows uncached;
   for (const auto* windows : {&code.reads, &code.writes}) {
     for (const WindowSlot& window : *windows) {
-      const std::int64_t bytes = window.row_bytes * code.block_rows;
-      if (bytes > max_block_bytes || window.row_bytes * rows <= cached_bytes) continue;
-      const auto lines = static_cast<int>(divide_up(bytes, cache_line));
-      for (int line = 0; line < lines; line += piece_lines) {
-        pieces.push_back(&code.aids.emplace_back(Instruction{
-            .run = prefetch_piece, .task = &window, .args = {line, std::min(lines, line + piece_lines)}}));
-      }
+      if (window.row_bytes * code.block_rows <= max_block_bytes && window.row_bytes * rows > cached_bytes)
+        uncached.push_back(&window);
+    }
+  }
+  return uncached;
+}
+
+/// Takes the windows that the kernels can prefetch out of the list.
+void hand_to_kernels(LoopCode& code, Windows& windows, std::span<const CostlyKernel> costly) {
+  // The instructions point into it.
+  code.lookaheads.reserve(windows.size());
+  for (const CostlyKernel& kernel : costly) {
+    const auto take = [&](int otherwise) {
+      const auto found = std::ranges::find(windows, kernel.row_bytes, &WindowSlot::row_bytes);
+      if (found == windows.end()) return otherwise;
+      const int slot = (*found)->slot;
+      windows.erase(found);
+      return slot;
+    };
+    if (const int first = take(-1); first >= 0)
+      kernel.instruction->task = &code.lookaheads.emplace_back(Lookahead{{first, take(first)}});
+  }
+}
+
+std::vector<const Instruction*> make_pieces(LoopCode& code, const Windows& windows) {
+  std::vector<const Instruction*> pieces;
+  for (const WindowSlot* window : windows) {
+    const auto lines = static_cast<int>(divide_up(window->row_bytes * code.block_rows, cache_line));
+    for (int line = 0; line < lines; line += piece_lines) {
+      pieces.push_back(&code.aids.emplace_back(Instruction{
+          .run = prefetch_piece, .task = window, .args = {line, std::min(lines, line + piece_lines)}}));
     }
   }
   return pieces;
@@ -41,7 +67,7 @@ std::vector<const Instruction*> make_pieces(LoopCode& code, std::int64_t rows) {
 /// Whether a block spends long enough away from memory. A few cheap kernels keep the streams flowing, and the
 /// processor's own prefetching then does better.
 bool leaves_memory_idle(const LoopCode& code, const Step& step, const Plan& plan) {
-  constexpr double costly = 8, many_passes = 3;
+  constexpr double many_passes = 3;
   double streamed = 0, passes = 0, costly_work = 0;
   for (const auto* windows : {&code.reads, &code.writes}) {
     for (const WindowSlot& window : *windows)
@@ -49,7 +75,7 @@ bool leaves_memory_idle(const LoopCode& code, const Step& step, const Plan& plan
   }
   for (const Member& member : step.members) {
     const Node& node = node_of(member, plan);
-    if (const double cost = cost_per_element(node); cost >= costly)
+    if (const double cost = cost_per_element(node); cost >= light_cost)
       costly_work += cost * static_cast<double>(row_dims(visited_shape(node), step).size());
   }
   for (const Instruction& instruction : code.body) passes += static_cast<double>(instruction.width);
@@ -63,9 +89,12 @@ double share_of(const Turn& turn) {
 
 }  // namespace
 
-void add_prefetches(LoopCode& code, const Step& step, const Plan& plan) {
-  if (code.body.size() < 2 || step.rows.empty() || !leaves_memory_idle(code, step, plan)) return;
-  const std::vector<const Instruction*> pieces = make_pieces(code, plan.sizes.bound(step.rows));
+void add_prefetches(LoopCode& code, const Step& step, const Plan& plan,
+                    std::span<const CostlyKernel> costly) {
+  Windows windows = uncached_windows(code, plan.sizes.bound(step.rows));
+  if (windows.empty() || code.body.size() < 2 || !leaves_memory_idle(code, step, plan)) return;
+  hand_to_kernels(code, windows, costly);
+  const std::vector<const Instruction*> pieces = make_pieces(code, windows);
   if (pieces.empty()) return;
   double total = 0, passed = 0;
   for (const Turn& turn : code.turns) total += share_of(turn);

@@ -5,7 +5,13 @@
 
 namespace variate::cpu {
 
+/// An instruction that can take a Lookahead.
+struct CostlyKernel {
+  Instruction* instruction;
+  std::int64_t row_bytes;
+};
+
 /// Spreads prefetches over the turns of a loop, for the windows that are too large to be in cache already.
-void add_prefetches(LoopCode& code, const Step& step, const Plan& plan);
+void add_prefetches(LoopCode& code, const Step& step, const Plan& plan, std::span<const CostlyKernel> costly);
 
 }  // namespace variate::cpu

@@ -3,15 +3,15 @@
 // conversions go as scalars, in loops simple enough for the compiler to vectorise.
 
 #include "variate/executor/cpu/kernels.h"
+#include "variate/executor/cpu/lookahead.h"
 #include "variate/executor/cpu/simd/overlapped.h"
 #include "variate/executor/cpu/simd/pack_math.h"
 #include "variate/ops/lane_types.h"
 
 namespace variate::cpu::VARIATE_ISA {
 
-/// An op below this cost is bound by loads and stores, and gets a kernel for each pattern of uniform
-/// arguments. The others share one kernel, which finds the pattern in the instruction.
-inline constexpr int light_cost = 8;
+/// A light op gets a kernel for each pattern of uniform arguments. The others share one kernel, which finds
+/// the pattern in the instruction.
 inline constexpr unsigned any_pattern = ~0U;
 
 /// Reads an argument whose elements are `Stored` as values of type V: a scalar, a pack or a mask.
@@ -99,12 +99,37 @@ struct PaddedStream {
   Pack<T> last;
 };
 
+/// Asks for element i of the next block, in the windows of an instruction's Lookahead.
+template <class T>
+class Prefetcher {
+ public:
+  VARIATE_INLINE Prefetcher(const Instruction& in, const Block& block) {
+    const auto* lookahead = static_cast<const Lookahead*>(in.task);
+    for (int i = 0; i < 2; ++i) {
+      // With nothing to fetch, the result's own place does no harm.
+      next_[i] = reinterpret_cast<const T*>(block.slots[lookahead != nullptr ? lookahead->slots[i] : in.out]);
+      if (lookahead != nullptr) next_[i] += block.rows * in.width;
+    }
+  }
+  VARIATE_INLINE void operator()(std::int64_t i) const {
+    __builtin_prefetch(next_[0] + i);
+    __builtin_prefetch(next_[1] + i);
+  }
+
+ private:
+  const T* next_[2];
+};
+
 template <class O, class T, class... Streams>
-VARIATE_INLINE void map_costly(std::int64_t count, T* out, const Streams... args) {
+VARIATE_INLINE void map_costly(std::int64_t count, T* out, const Prefetcher<T> prefetch,
+                               const Streams... args) {
   std::int64_t i = 0;
   static_assert(2 * register_bytes <= overrun_bytes);
-  if constexpr (HasHalves<O, T>) i = map_overlapped<O>(out, args.data..., args.whole...);
-  for (; i < count; i += Pack<T>::size) O::eval(args[i]...).store(out + i);
+  if constexpr (HasHalves<O, T>) i = map_overlapped<O>(out, args.data..., args.whole..., prefetch);
+  for (; i < count; i += Pack<T>::size) {
+    if constexpr (O::arity == 1) prefetch(i);
+    O::eval(args[i]...).store(out + i);
+  }
   leave_kernel();
 }
 
@@ -114,7 +139,8 @@ __attribute__((flatten)) void run_elementwise(const Instruction& in, Block& bloc
   const std::int64_t count = block.rows * in.width;
   if constexpr (Uniform == any_pattern) {
     if (count > 0)
-      map_costly<O>(count, out, PaddedStream<T>(block.slots[in.args[I]], in.uniform >> I & 1, count)...);
+      map_costly<O>(count, out, Prefetcher<T>(in, block),
+                    PaddedStream<T>(block.slots[in.args[I]], in.uniform >> I & 1, count)...);
   } else {
     constexpr bool is_single_element = Uniform + 1 == 1U << O::arity;
     map_light<O, T>(is_single_element ? 1 : count, out,

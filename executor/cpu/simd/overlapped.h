@@ -53,8 +53,8 @@ concept HasHalves = requires(Pack<T> x) {
 
 /// Maps `count` elements, a whole number of packs, and reads two packs beyond them. It returns how far it
 /// got: to the first pack that is not ordinary.
-template <class O, class T>
-VARIATE_INLINE std::int64_t map_overlapped(T* out, const T* x, std::int64_t count) {
+template <class O, class T, class Prefetch>
+VARIATE_INLINE std::int64_t map_overlapped(T* out, const T* x, std::int64_t count, Prefetch prefetch) {
   using H = Halves<O, T>;
   constexpr int step = Pack<T>::size;
   if (count == 0) return 0;
@@ -62,6 +62,7 @@ VARIATE_INLINE std::int64_t map_overlapped(T* out, const T* x, std::int64_t coun
   auto now = H::start(at(0)), next = H::start(at(step));
   std::int64_t i = 0;
   for (; i < count && all(H::is_ordinary(at(i))); i += step) {
+    prefetch(i);
     const auto last = H::start(at(i + 2 * step));
     H::finish(now).store(out + i);
     now = next, next = last;
