@@ -119,7 +119,11 @@ struct Where : Elementwise<3, Typing::choice> {
   static constexpr auto params = "condition x y";
   template <class T>
   VARIATE_INLINE static T eval(Mask<T> condition, T x, T y) {
-    return select(condition, x, y);
+    if constexpr (__is_same(T, bool)) {
+      return y ^ (condition & (x ^ y));  // in this form the loop vectorises
+    } else {
+      return select(condition, x, y);
+    }
   }
   template <class G, class E>
   static Slopes<E> grad(G g, E condition, E /*x*/, E /*y*/, E /*z*/) {

@@ -2,6 +2,7 @@
 
 #include "variate/core/fail.h"
 #include "variate/distributions/derivation.h"
+#include "variate/distributions/families/discrete.h"
 #include "variate/ops/statistics.h"
 #include "variate/ops/views.h"
 
@@ -19,7 +20,7 @@ void MixtureLaw::prepare() {
          given.shape().back());
   }
   if (has_logits) log_weights_ = log_softmax(given);
-  weights_ = has_logits ? softmax(given) : given / sum(given, -1, true);
+  weights_ = has_logits ? softmax(given) : ClassWeights::of(given, {}).probs();
 }
 
 Expr MixtureLaw::like() const {

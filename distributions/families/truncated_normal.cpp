@@ -47,14 +47,19 @@ struct Points {
                to = minimum((d.high - mode) / d.scale, reach);
     centre = (from + to) / 2, half_width = (to - from) / 2, u = literal(rule.nodes);
     const Expr t = per_event(centre, 1) + per_event(half_width, 1) * u;
-    fall = t * (per_event(z, 1) + t / 2);
-    weights = literal(rule.weights) * exp(-fall);
+    // Its slopes come from the same quadratic in u, which reaches the parameters in three sums over the
+    // nodes.
+    const Expr in_u = per_event(-centre * (z + centre / 2), 1) +
+                      per_event(-half_width * (z + centre), 1) * u +
+                      per_event(-square(half_width) / 2, 1) * square(u);
+    rise = same_value(stop_gradient(t * (-0.5 * t - per_event(z, 1))), in_u);
+    weights = literal(rule.weights) * exp(rise);
     total = sum(weights, -1);
   }
   Expr average(const Expr& values) const { return sum(weights * values, -1) / total; }
 
-  /// `fall` is how far the log density lies below the mode's.
-  Expr mode, centre, half_width, u, fall, weights, total;
+  /// `rise` is the log density less the mode's.
+  Expr mode, centre, half_width, u, rise, weights, total;
 };
 
 }  // namespace
@@ -68,13 +73,15 @@ Expr TruncatedNormalLaw::mean() const {
 
 Expr TruncatedNormalLaw::variance() const {
   const Points points(*this);
-  const Expr offsets = points.u - per_event(points.average(points.u), 1);
-  return square(scale * points.half_width) * points.average(square(offsets));
+  // Any fixed point will do to measure from, and the mean's value leaves nothing to cancel.
+  const Expr mean = points.average(points.u), origin = stop_gradient(mean);
+  const Expr spread = points.average(square(points.u - per_event(origin, 1))) - square(mean - origin);
+  return square(scale * points.half_width) * spread;
 }
 
 Expr TruncatedNormalLaw::entropy() const {
   const Points points(*this);
-  return log(scale * points.half_width * points.total) + points.average(points.fall);
+  return log(scale * points.half_width * points.total) - points.average(points.rise);
 }
 
 }  // namespace variate

@@ -117,6 +117,11 @@ TEST_CASE("a truncation's quantile keeps its digits in a sliver of the base") {
   CHECK(close_to(counts.quantile(counts.cdf(k)), k, 0));
 }
 
+TEST_CASE("a mixture takes weights whose sum overflows") {
+  const MixtureSameFamily d(Categorical({"probs", Numbers{1.5e308, 0.5e308}}), Normal(Numbers{0, 4}, 1));
+  CHECK(holds(d.mean(), {}, {1}, 1e-15));
+}
+
 TEST_CASE("a mixture keeps the mass between its components") {
   const MixtureSameFamily d(Categorical(Numbers{0, 0}), Laplace(Numbers{-100, 100}, 1));
   // There the density is e^-100 cosh(x) / 2.

@@ -23,6 +23,9 @@ struct Stream {
   VARIATE_INLINE V operator[](std::int64_t i) const {
     if constexpr (Uniform) {
       return one;
+    } else if constexpr (std::is_same_v<V, bool>) {
+      return reinterpret_cast<const unsigned char*>(data)[i] !=
+             0;  // GCC vectorises few loops that load a bool
     } else if constexpr (math::IsScalar<V>) {
       return data[i];
     } else {
