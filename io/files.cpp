@@ -93,9 +93,9 @@ void write_file(const std::filesystem::path& path, std::initializer_list<std::st
   draft.commit(sync);
 }
 
-std::string misspelling_of(std::string_view name, const Names& present) {
+std::string nearest_remark(std::string_view name, const Names& present) {
   const std::string* nearest = nearest_name(name, present);
-  return nearest != nullptr ? fmt::format("; is {} meant to be '{}'?", excerpt(*nearest), name) : "";
+  return nearest != nullptr ? fmt::format("; the nearest is {}", excerpt(*nearest)) : "";
 }
 
 std::string extension_of(const std::filesystem::path& path) { return lower_case(path.extension().string()); }

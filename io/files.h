@@ -45,7 +45,7 @@ void write_file(const std::filesystem::path& path, std::initializer_list<std::st
                 Sync sync = Sync::wait);
 
 /// For the end of a message that a file lacks `name`: the nearest of those that it has, if one is near.
-std::string misspelling_of(std::string_view name, const Names& present);
+std::string nearest_remark(std::string_view name, const Names& present);
 
 /// In lower case, with its dot.
 std::string extension_of(const std::filesystem::path& path);

@@ -125,7 +125,7 @@ Feeds load_columns(const std::string& path, const std::vector<Column>& columns) 
     Feeds found = io::parse_csv_columns(FileBytes(path).view(), columns, &headings);
     for (const Column& column : columns) {
       if (find_named(found, column.name) == found.end())
-        fail("no column is named '{}'{}", column.name, io::misspelling_of(column.name, headings));
+        fail("no column is named '{}'{}", column.name, io::nearest_remark(column.name, headings));
     }
     return found;
   });
@@ -172,7 +172,7 @@ Feeds load_feeds(const std::string& path, const std::vector<Program::Input>& inp
     }
     if (feeds.empty() && !inputs.empty()) {
       fail("no {} is named after an input that needs a feed: {}{}", is_table(path) ? "column" : "key",
-           fmt::join(names_of(inputs), ", "), io::misspelling_of(inputs[0].name, *keys));
+           fmt::join(names_of(inputs), ", "), io::nearest_remark(inputs[0].name, *keys));
     }
     return feeds;
   });

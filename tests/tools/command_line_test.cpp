@@ -101,7 +101,7 @@ TEST_CASE_FIXTURE(Shell, "a misspelt column or key is pointed out") {
   write("both.csv", "dayz,dead\n1,1\n");
   save_tensors(path("one.npz"), {{"dayz", std::vector{1.0}}, {"died", std::vector{true}}});
   for (const char* feeds : {"--feeds one.csv", "--feeds both.csv", "--feeds one.npz"})
-    check_holds(variate(command + feeds, 1), "is 'dayz' meant to be 'days'?");
+    check_holds(variate(command + feeds, 1), "; the nearest is 'dayz'");
 }
 
 TEST_CASE_FIXTURE(Shell, "a seed fixes the draws on any number of threads") {

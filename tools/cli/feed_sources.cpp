@@ -113,7 +113,7 @@ void FeedSources::fail_missing(const std::string& name) const {
   Names spare;
   for (const auto& file : spare_names_) spare.insert(spare.end(), file.second.begin(), file.second.end());
   fail("feed '{}' is missing: no --feed gives it, nor a column or key of {}{}", name,
-       fmt::join(keys_of(spare_names_), " or "), io::misspelling_of(name, spare));
+       fmt::join(keys_of(spare_names_), " or "), io::nearest_remark(name, spare));
 }
 
 void FeedSources::expect_unchanged() const {
