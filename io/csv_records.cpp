@@ -16,8 +16,8 @@ const char* first_in(std::string_view text, char wanted) {
 std::string_view trimmed(std::string_view cell) {
   // Most cells start and end with a digit or a letter.
   const auto is_plain = [](unsigned char c) { return c > ' ' && c < 0x80; };
-  for (std::size_t before = 0; cell.size() != before && !cell.empty();) {
-    if (is_plain(cell.front()) && is_plain(cell.back())) break;
+  if (cell.empty() || (is_plain(cell.front()) && is_plain(cell.back()))) return cell;
+  for (std::size_t before = 0; cell.size() != before;) {
     before = cell.size();
     for (const std::string_view space : {" ", "\t", "\u00A0"}) {
       while (cell.starts_with(space)) cell.remove_prefix(space.size());
