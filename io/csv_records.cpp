@@ -55,25 +55,9 @@ std::size_t CsvRecords::used_width() const {
 void CsvRecords::read_record() {
   from_here_ = rest_;
   cells_.clear();
-  well_quoted_ = true;
-  const std::string_view line = take_line();
-  line.find('"') == std::string_view::npos ? split(line) : unquote(line);
-}
-
-/// With no quote there is nothing to parse, and libcsv would take longer than reading the numbers does.
-void CsvRecords::split(std::string_view line) {
-  while (line.ends_with('\n') || line.ends_with('\r')) line.remove_suffix(1);
-  for (std::size_t start = 0, end = 0; start <= line.size(); start = end + 1) {
-    end = std::min(line.find(separator_, start), line.size());
-    cells_.push_back(trimmed(line.substr(start, end - start)));
-  }
-  if (cells_.size() == 1 && cells_[0].empty()) cells_.clear();
-}
-
-void CsvRecords::unquote(std::string_view first_line) {
   bytes_.clear();
   has_ended_ = false;
-  well_quoted_ = parse(first_line);
+  well_quoted_ = parse(take_line());
   while (!has_ended_ && well_quoted_ && !rest_.empty()) well_quoted_ = parse(take_line());
   if (!has_ended_ && csv_fini(&parser_, add_cell, end_record, this) != 0) {
     well_quoted_ = false;

@@ -1,5 +1,5 @@
 #pragma once
-// CSV text as records of cells. libcsv parses the quotes.
+// CSV text as records of cells.
 
 #include <csv.h>
 
@@ -36,8 +36,6 @@ class CsvRecords {
  private:
   void read_record();
   std::string_view take_line();
-  void split(std::string_view line);
-  void unquote(std::string_view first_line);
   bool parse(std::string_view line);
   static void add_cell(void* bytes, std::size_t size, void* self);
   static void end_record(int character, void* self);
@@ -47,7 +45,7 @@ class CsvRecords {
   /// The first in `rest_`, kept so that a text with none is searched only once.
   const char* line_feed_;
   char separator_;
-  /// What the cells of a record with quotes view.
+  /// What the cells view.
   std::string bytes_;
   Cells cells_;
   std::size_t empty_lines_ = 0;
