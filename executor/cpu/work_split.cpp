@@ -110,7 +110,7 @@ std::int64_t choose_block_rows(const Step& step, const Plan& plan) {
   // better to use the second-level cache, unless their rows are long or come from main memory.
   const bool is_cached = plan.sizes.bound(step.rows) <= last_cache_bytes / row_bytes;
   if (2 * narrow_members > std::ssize(step.members) && widest > 1 && rows >= 32 && is_cached)
-    rows = std::max(rows, std::min(2 * min_block_elements, 4 * rows));
+    rows = std::max(rows, std::min(2 * min_block_elements, 8 * rows));
   rows = std::max({rows, divide_up(min_block_elements, widest), preferred});
   // Whole SIMD registers, and whole groups of them where rows are short enough, leave no lane empty.
   const std::int64_t unit = rows >= 256 ? 64 : rows >= 32 ? 16 : rows >= 8 ? 8 : 1;

@@ -156,13 +156,13 @@ __attribute__((noinline, flatten)) void dot_columns(const Piece<T>& piece,
 template <int Packs, class T, class Load>
 VARIATE_INLINE void weigh_rows(const Piece<T>& piece, std::int64_t j, Load load) {
   using P = Pack<T>;
-  constexpr int chains = Packs == 1 ? 4 : 8 / Packs;
+  constexpr int chains = Packs == 1 ? 4 : 2;
   const MatrixView<const T> x = piece.x, y = piece.y;
   P sums[chains][1][Packs];
 #pragma GCC unroll 8
   for (int at = 0; at < chains * Packs; ++at) sums[at / Packs][0][at % Packs] = T(0);
   const auto add_row = [&](P* to, std::int64_t l) {
-#pragma GCC unroll 8
+#pragma GCC unroll 4
     for (int at = 0; at < Packs; ++at)
       to[at] = fma(P(x(0, l)), load(y.data + l * y.down + j + at * P::size), to[at]);
   };
@@ -183,7 +183,6 @@ __attribute__((noinline, flatten)) void weigh_rows(const Piece<T>& piece) {
   const std::int64_t columns = piece.y.columns;
   const auto load = [](const T* from) { return Pack<T>::load(from); };
   std::int64_t j = 0;
-  for (; j + 8 * lanes <= columns; j += 8 * lanes) weigh_rows<8>(piece, j, load);
   for (; j + 4 * lanes <= columns; j += 4 * lanes) weigh_rows<4>(piece, j, load);
   for (; j + lanes <= columns; j += lanes) weigh_rows<1>(piece, j, load);
   if (j < columns) weigh_rows<1>(piece, j, PartialLoad<T>(columns - j));
