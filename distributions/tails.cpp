@@ -26,8 +26,8 @@ Expr own_tail(const State& d, Method which, const Expr& x) {
 
 /// One tail from the logarithm of either.
 Expr from_logarithm(const State& d, Method which, Method logarithm, const Expr& x) {
-  const Expr own = own_tail(d, logarithm, x),
-             mass = is_lower(which) == is_lower(logarithm) ? exp(own) : 0 - expm1(own);
+  const Expr own = own_tail(d, logarithm, x);
+  Expr mass = is_lower(which) == is_lower(logarithm) ? exp(own) : 0 - expm1(own);
   const Expr end = d.support.closed_end(is_lower(logarithm));
   if (d.support.discrete || !end.defined() || !d.has(Method::prob)) return mass;
   return with_slope_at_end(which, mass, x, {end, is_lower(logarithm), d.prob(end)});

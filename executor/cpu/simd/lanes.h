@@ -24,8 +24,8 @@ struct Stream {
     if constexpr (Uniform) {
       return one;
     } else if constexpr (std::is_same_v<V, bool>) {
-      return reinterpret_cast<const unsigned char*>(data)[i] !=
-             0;  // GCC vectorises few loops that load a bool
+      // GCC vectorises few loops that load a bool.
+      return reinterpret_cast<const unsigned char*>(data)[i] != 0;
     } else if constexpr (math::IsScalar<V>) {
       return data[i];
     } else {
