@@ -118,9 +118,21 @@ PlanRequest::PlanRequest(const Program& program, const Feeds& feeds, const Exprs
   }
 }
 
+std::uint64_t size_class(const Feeds& feeds) {
+  std::uint64_t digest = 0;
+  for (const Feed& feed : feeds) {
+    for (const std::int64_t dim : feed.value.shape()) digest = digest * 31 + power_of_two_above(dim);
+  }
+  return digest;
+}
+
 ProgramBinding::ProgramBinding(const Program& program, const Feeds& feeds, const Exprs& fetches,
                                const BackEnd& back_end)
-    : program_(program), revision_(program.revision()), fetches_(fetches), literals_(feeds.size()) {
+    : program_(program),
+      revision_(program.revision()),
+      size_class_(variate::size_class(feeds)),
+      fetches_(fetches),
+      literals_(feeds.size()) {
   PlanRequest request(program, feeds, fetches);
   const Exprs& inputs = request.graph.params;
   for (std::size_t i = 0; i < feeds.size(); ++i) inputs_.push_back({feeds[i].name, inputs[i]});
@@ -147,13 +159,13 @@ bool ProgramBinding::fits(const Feeds& feeds) {
   if (std::equal(feeds.begin(), feeds.end(), shapes_.begin(), same)) return true;
   for (std::size_t i = 0; i < feeds.size(); ++i) asked_shapes_[i] = shape_of(feeds[i], inputs_[i].value);
   if (asked_shapes_ == shapes_) return true;
-  new_sizes_ = machine_->fit(asked_shapes_);
-  if (new_sizes_) shapes_.swap(asked_shapes_);
-  return new_sizes_.has_value();
+  must_resize_ = machine_->fit(asked_shapes_, asked_sizes_);
+  if (must_resize_) shapes_.swap(asked_shapes_);
+  return must_resize_;
 }
 
 Types ProgramBinding::bind_inputs(const Feeds& feeds) {
-  if (new_sizes_) machine_->resize(*std::exchange(new_sizes_, std::nullopt));
+  if (std::exchange(must_resize_, false)) machine_->resize(asked_sizes_);
   for (std::size_t i = 0; i < feeds.size(); ++i) {
     if (feeds[i].is_literal) literals_[i] = literal_as(feeds[i], inputs_[i].value.dtype());
     const DeviceTensor* on_device = feeds[i].on_device.get();

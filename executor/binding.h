@@ -19,6 +19,9 @@ struct PlanRequest {
   std::vector<Shape> input_shapes;
 };
 
+/// A digest of the powers of two that bound the feeds' dimensions. One plan serves only feeds of one class.
+std::uint64_t size_class(const Feeds& feeds);
+
 /// A program planned for some fetches and for feeds of certain names, ready for one caller.
 class ProgramBinding {
  public:
@@ -39,6 +42,7 @@ class ProgramBinding {
   std::string describe(Status status) const;
 
   const Program& program() const { return program_; }
+  std::uint64_t size_class() const { return size_class_; }
   Machine& machine() { return *machine_; }
   /// The tensor that the machine reads for a feed.
   const Tensor& tensor_of(const Feeds& feeds, std::size_t index) const {
@@ -50,7 +54,7 @@ class ProgramBinding {
   Types bind_inputs(const Feeds& feeds);
 
   Program program_;
-  std::uint64_t revision_;
+  std::uint64_t revision_, size_class_;
   Exprs fetches_;
   /// In the feeds' order.
   std::vector<Program::Named> inputs_;
@@ -58,7 +62,8 @@ class ProgramBinding {
   Variables variables_;
   /// Of the machine's inputs: those that it has, and those that it was last asked to fit.
   std::vector<Shape> shapes_, asked_shapes_;
-  std::optional<Sizes> new_sizes_;
+  Sizes asked_sizes_;
+  bool must_resize_ = false;
   /// Plain numbers, in their inputs' dtypes.
   std::vector<Tensor> literals_;
   std::unique_ptr<Machine> machine_;

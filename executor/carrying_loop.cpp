@@ -36,8 +36,8 @@ void CarryingLoop::fit(Routine& routine, const std::vector<Shape>& further_input
   std::vector<Shape> shapes;
   for (const Type& type : args_) shapes.push_back(type.shape);
   shapes.insert(shapes.end(), further_inputs.begin(), further_inputs.end());
-  if (std::optional<Sizes> fitted = routine.machine ? routine.machine->fit(shapes) : std::nullopt) {
-    routine.machine->resize(std::move(*fitted));
+  if (Sizes fitted; routine.machine && routine.machine->fit(shapes, fitted)) {
+    routine.machine->resize(fitted);
   } else {
     routine.machine = services_.back_end(routine.graph, shapes);
   }

@@ -33,9 +33,12 @@ class BindingCache {
  public:
   /// Null if none fits.
   std::unique_ptr<ProgramBinding> take(const Program& program, const Feeds& feeds, const Exprs& fetches) {
+    const std::uint64_t wanted = size_class(feeds);
     const std::lock_guard lock(mutex_);
     for (auto idle = idle_.end(); idle != idle_.begin();) {
-      if (!(*--idle)->serves(program, feeds, fetches) || !(*idle)->fits(feeds)) continue;
+      if ((*--idle)->size_class() != wanted || !(*idle)->serves(program, feeds, fetches) ||
+          !(*idle)->fits(feeds))
+        continue;
       std::unique_ptr<ProgramBinding> binding = std::move(*idle);
       idle_.erase(idle);
       bytes_ -= binding->machine().workspace_bytes();

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 
 #include "variate/executor/function.h"
@@ -23,11 +24,11 @@ class Machine {
   Machine& operator=(const Machine&) = delete;
   virtual ~Machine() = default;
 
-  /// The sizes for inputs of these shapes; nothing if they need another Machine.
-  std::optional<Sizes> fit(std::span<const Shape> input_shapes) const {
-    return plan_.sizes.fit(input_shapes);
+  /// Sets `sizes` for inputs of these shapes. False if they need another Machine.
+  bool fit(std::span<const Shape> input_shapes, Sizes& sizes) const {
+    return plan_.sizes.fit(input_shapes, sizes);
   }
-  virtual void resize(Sizes sizes) = 0;
+  virtual void resize(const Sizes& sizes) = 0;
 
   /// At the present sizes.
   const std::vector<Type>& output_types() const { return output_types_; }
@@ -50,8 +51,8 @@ class Machine {
   explicit Machine(Plan plan, std::optional<CUDAPlace> gpu = {})
       : plan_(std::move(plan)), output_types_(plan_.output_types), gpu_(gpu) {}
 
-  void set_sizes(Sizes sizes) {
-    sizes_ = std::move(sizes);
+  void set_sizes(const Sizes& sizes) {
+    sizes_ = sizes;
     for (std::size_t i = 0; i < output_types_.size(); ++i) {
       const Shape& planned = plan_.output_types[i].shape;
       std::transform(planned.begin(), planned.end(), output_types_[i].shape.begin(), std::cref(sizes_));

@@ -1,16 +1,9 @@
 #include "variate/executor/sizes.h"
 
-#include <bit>
-
 #include "variate/core/error.h"
 #include "variate/core/op.h"
 
 namespace variate {
-namespace {
-
-std::int64_t power_of_two_above(std::int64_t dim) { return std::bit_ceil(static_cast<std::uint64_t>(dim)); }
-
-}  // namespace
 
 std::vector<Type> Sizes::operator()(const Exprs& planned) const {
   std::vector<Type> types;
@@ -60,19 +53,18 @@ bool SizeRules::bind(Sizes& sizes, const Shape& planned, const Shape& actual) co
   return true;
 }
 
-std::optional<Sizes> SizeRules::fit(std::span<const Shape> inputs) const {
-  Sizes sizes;
+bool SizeRules::fit(std::span<const Shape> inputs, Sizes& sizes) const {
+  sizes.replacements_.clear();
   for (std::size_t i = 0; i < inputs.size(); ++i) {
-    if (!bind(sizes, inputs_[i], inputs[i])) return {};
+    if (!bind(sizes, inputs_[i], inputs[i])) return false;
   }
   try {
-    for (const Expr& node : derived_) {
-      if (!bind(sizes, node.shape(), node->op.infer(sizes(node->args), node->attrs).shape)) return {};
-    }
+    return std::ranges::all_of(derived_, [&](const Expr& node) {
+      return bind(sizes, node.shape(), node->op.infer(sizes(node->args), node->attrs).shape);
+    });
   } catch (const Error&) {
-    return {};  // planning afresh reports it, with its place
+    return false;  // planning afresh reports it, with its place
   }
-  return sizes;
 }
 
 }  // namespace variate

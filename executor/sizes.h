@@ -4,7 +4,7 @@
 // every dynamic size is replaced by another that keeps those facts.
 
 #include <algorithm>
-#include <optional>
+#include <bit>
 #include <span>
 #include <utility>
 #include <vector>
@@ -12,6 +12,10 @@
 #include "variate/core/expr.h"
 
 namespace variate {
+
+inline std::int64_t power_of_two_above(std::int64_t dim) {
+  return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(dim)));
+}
 
 /// The sizes of one run, as replacements for those that the plan was made at.
 class Sizes {
@@ -42,8 +46,8 @@ class SizeRules {
   /// Notes a node whose shape rule must be run again for new sizes.
   void add_derived(const Expr& planned);
 
-  /// The sizes for inputs of these shapes; nothing if they need another plan.
-  std::optional<Sizes> fit(std::span<const Shape> inputs) const;
+  /// Sets `sizes` for inputs of these shapes. False if they need another plan.
+  bool fit(std::span<const Shape> inputs, Sizes& sizes) const;
 
   bool is_dynamic(std::int64_t planned) const {
     return planned > declared_.back() || !std::binary_search(declared_.begin(), declared_.end(), planned);

@@ -15,8 +15,11 @@ Axes Axes::last(int count) {
 }
 
 Shape Axes::resolve(int rank) const {
-  if (!listed_) return last(rank).resolve(rank);
   Shape axes;
+  if (!listed_) {
+    for (int axis = 0; axis < rank; ++axis) axes.push_back(axis);
+    return axes;
+  }
   for (const std::int64_t axis : *listed_) {
     const int index = axis_index(axis, rank);
     if (axes.contains(index)) fail("axis {} is listed twice", index);

@@ -83,8 +83,8 @@ void Machine::lay_out_workspace() {
   for (const auto& stage : stages_) stage->attach(workspace_.get() + arena.size());
 }
 
-void Machine::resize(Sizes sizes) {
-  set_sizes(std::move(sizes));
+void Machine::resize(const Sizes& sizes) {
+  set_sizes(sizes);
   for (const auto& stage : stages_) {
     workspace_bytes_ -= stage->own_bytes();
     stage->resize(sizes_);

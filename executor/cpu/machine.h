@@ -13,7 +13,7 @@ class Machine final : public variate::Machine {
  public:
   Machine(const Subgraph& graph, std::span<const Shape> input_shapes, const Target& target);
 
-  void resize(Sizes sizes) override;
+  void resize(const Sizes& sizes) override;
   void set_input(std::size_t index, const std::byte* data, Memory /*memory*/ = Memory::host) override {
     context_.buffers[plan_.inputs[index]].data = const_cast<std::byte*>(data);
   }

@@ -80,6 +80,7 @@ class RowsTask final : public Task {
  public:
   explicit RowsTask(TaskSite site)
       : Task(std::move(site)),
+        args_(arg_types(site_.node)),
         rows_(splittable_dims(site_.node)),
         is_empty_(site_.node.type.shape.size() == 0) {
     const Node& node = site_.node;
@@ -95,8 +96,9 @@ class RowsTask final : public Task {
     own_rows_ = site_.width(rows_, sizes);
     if (!watch_.sees_change(sizes) && kernel_) return;
     const Node& node = site_.node;
-    kernel_ = static_cast<const RowsOp&>(node.op).kernel(
-        sizes(node.args), {node.type.dtype, sizes(node.type.shape)}, node.attrs);
+    for (std::size_t i = 0; i < args_.size(); ++i) args_[i].shape = sizes(node.args[i].shape());
+    kernel_ = static_cast<const RowsOp&>(node.op).kernel(args_, {node.type.dtype, sizes(node.type.shape)},
+                                                         node.attrs);
   }
 
   void run(const Instruction& in, Frame& frame) const override {
@@ -110,6 +112,8 @@ class RowsTask final : public Task {
   }
 
  private:
+  /// At the sizes that the kernel was made for.
+  std::vector<Type> args_;
   Shape rows_;
   bool is_empty_;
   SizeWatch watch_;

@@ -32,8 +32,8 @@ class Machine final : public variate::Machine {
     resize({});
   }
 
-  void resize(Sizes sizes) override {
-    set_sizes(std::move(sizes));
+  void resize(const Sizes& sizes) override {
+    set_sizes(sizes);
     ports_.resize(sizes_);
     for (std::size_t i = 0; i < code_.arguments.size(); ++i) {
       if (const auto* number = std::get_if<Number>(&code_.arguments[i]))

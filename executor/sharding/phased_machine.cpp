@@ -116,7 +116,7 @@ class PhasedMachine final : public Machine {
     set_sizes({});
   }
 
-  void resize(Sizes /*sizes*/) override {}
+  void resize(const Sizes& /*sizes*/) override {}
   void set_input(std::size_t index, const std::byte* data, Memory memory) override {
     for (const Stage& stage : stages_) stage.machine->set_input(index, data, memory);
   }
