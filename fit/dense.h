@@ -8,6 +8,7 @@
 #define LBFGSpp variate_lbfgs
 
 #include <Eigen/Core>
+#include <cassert>  // which LBFGS++ uses, and Eigen 5 no longer brings
 #include <optional>
 
 namespace variate::dense {
