@@ -9,3 +9,13 @@
 #define VARIATE_SANITIZER
 #endif
 #endif
+
+namespace variate {
+
+#ifdef VARIATE_SANITIZER
+inline constexpr bool is_sanitized = true;
+#else
+inline constexpr bool is_sanitized = false;
+#endif
+
+}  // namespace variate

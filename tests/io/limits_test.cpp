@@ -3,6 +3,7 @@
 #include "tests/io/scratch.h"
 #include "tests/support/checks.h"
 #include "variate/core/memory_limit.h"
+#include "variate/core/sanitizer.h"
 #include "variate/io/json_tensor.h"
 
 namespace variate::test {
@@ -21,7 +22,8 @@ TEST_CASE("what cannot fit in memory is refused before it is touched") {
   }
 }
 
-TEST_CASE("runs and dynamic-mode calls do not grow memory") {
+// A sanitizer's allocator is not the one that mallinfo2 reports on.
+TEST_CASE("runs and dynamic-mode calls do not grow memory" * doctest::skip(is_sanitized)) {
   const auto growth = [](const std::function<void(int)>& call) {
     constexpr int calls = 2000;
     // The caches fill up in the first half.
