@@ -1,5 +1,7 @@
 #include "variate/executor/cuda/code_block.h"
 
+#include <fmt/ranges.h>
+
 #include <cmath>
 
 #include "variate/core/fail.h"

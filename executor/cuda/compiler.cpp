@@ -1,5 +1,7 @@
 #include "variate/executor/cuda/compiler.h"
 
+#include <fmt/ranges.h>
+
 #include <unistd.h>
 
 #include <cstdlib>

@@ -1,5 +1,7 @@
 #include "variate/executor/cuda/row_code.h"
 
+#include <fmt/ranges.h>
+
 #include "variate/core/fail.h"
 #include "variate/executor/cuda/device/protocol.h"
 #include "variate/executor/cuda/products.h"
