@@ -231,7 +231,10 @@ LoopCode::LoopCode(const Step& step, const Context& context)
 }
 
 void LoopCode::resize(const Sizes& sizes) {
-  for (const Count& count : counts) *count.value = count.factor * element_count(count.dims, sizes);
+  for (const Counts& alike : counts) {
+    const std::int64_t elements = element_count(alike.dims, sizes);
+    for (const auto& [count, factor] : alike.with_factors) *count = factor * elements;
+  }
   for (Task* task : resized_tasks) task->resize(sizes);
 }
 

@@ -63,13 +63,12 @@ struct LoopCode {
   /// For one thread.
   std::int64_t register_bytes = 0;
 
-  /// A count that depends on the sizes: `factor` times the product of `dims`.
-  struct Count {
-    std::int64_t* value;
+  /// Counts that depend on the sizes. Each is its factor times the product of `dims`.
+  struct Counts {
     Shape dims;
-    std::int64_t factor;
+    std::vector<std::pair<std::int64_t*, std::int64_t>> with_factors{};
   };
-  std::vector<Count> counts;
+  std::vector<Counts> counts;
 };
 
 }  // namespace variate::cpu

@@ -26,7 +26,9 @@ Slots::Slots(LoopCode& code, const Step& step, const Context& context)
 void Slots::keep_count(std::int64_t& value, const Shape& shape, std::int64_t factor) {
   const Shape dims = row_dims(shape, step_);
   value = dims.size() * factor;
-  if (context_.plan.sizes.is_dynamic(dims)) code_.counts.push_back({&value, dims, factor});
+  if (!context_.plan.sizes.is_dynamic(dims)) return;
+  if (code_.counts.empty() || code_.counts.back().dims != dims) code_.counts.push_back({dims});
+  code_.counts.back().with_factors.emplace_back(&value, factor);
 }
 
 std::int64_t Slots::block_bytes(const Shape& shape, std::int64_t element_bytes) const {
