@@ -30,6 +30,12 @@ TEST_CASE("eval gives draws the noise that a run gives them") {
   CHECK(holds(walk, {3}, Executor().run(Program(), {}, {walk})[0].to_vector<double>()));
 }
 
+TEST_CASE("eval does not store large draws") {
+  constexpr std::int64_t count = std::int64_t{1} << 50;
+  const Uniform unit(0, 1);
+  CHECK(size(unit.sample({count}) + unit.sample({count})).eval().item<double>() == count);
+}
+
 TEST_CASE("threads evaluate graphs of one structure at once") {
   std::vector<double> totals(4);
   std::vector<std::thread> threads;
