@@ -24,12 +24,16 @@ class Line {
     return {};
   }
 
-  /// Whether it drops at once on one side of the origin, and at once or after a level stretch on the other.
-  bool has_corner() {
+  /// How much the slope falls at the origin, or 0 at an edge. Nothing unless the origin is a corner: the line
+  /// drops at once on one side of it, and at once or after a level stretch on the other.
+  std::optional<double> bend() {
     for (const double scale : {size_of_number(origin_), std::abs(origin_)}) {
-      if (drops(scale) ? drops(-scale) || is_level(-scale) : drops(-scale) && is_level(scale)) return true;
+      if (drops(scale) ? !drops(-scale) && !is_level(-scale) : !drops(-scale) || !is_level(scale)) continue;
+      const Probe left = beside(-scale), middle = at(origin_), right = beside(scale);
+      if (is_above(left, middle) || is_above(right, middle)) continue;
+      return std::isinf(left.value) || std::isinf(right.value) ? 0 : left.slope - right.slope;
     }
-    return false;
+    return {};
   }
 
  private:
@@ -44,9 +48,11 @@ class Line {
     return {value, gradient[coordinate_]};
   }
 
+  Probe beside(double scale) { return at(origin_ + 1e-13 * scale); }
+
   /// Whether it ends on that side, or falls at a slope that neither fades nor grows as the origin comes near.
   bool drops(double scale) {
-    const Probe near = at(origin_ + 1e-13 * scale);
+    const Probe near = beside(scale);
     if (std::isinf(near.value)) return function_.is_impossible();
     const double ratio = at(origin_ + 1e-11 * scale).slope / near.slope;
     return -near.slope * scale > least_change(near) && ratio > 0.5 && ratio < 2;
@@ -54,7 +60,7 @@ class Line {
 
   /// Whether it stays level on that side until it falls, as between the two medians of an even sample.
   bool is_level(double scale) {
-    const Probe near = at(origin_ + 1e-13 * scale);
+    const Probe near = beside(scale);
     if (std::isinf(near.value) || std::abs(near.slope * scale) > least_change(near)) return false;
     for (const double share : {1e-6, 1e-3, 1.0}) {
       const double change = at(origin_ + share * scale).value - near.value;
@@ -64,6 +70,7 @@ class Line {
   }
 
   static double least_change(const Probe& from) { return 1e-9 * size_of_number(from.value); }
+  static bool is_above(const Probe& a, const Probe& b) { return a.value - b.value > least_change(a); }
 
   /// From a bad point, the way up leads back to the origin.
   bool rises_at(double position) {
@@ -79,7 +86,8 @@ class Line {
     }
     const auto [inner, outer] =
         std::minmax(low, high, [](double a, double b) { return std::abs(a) < std::abs(b); });
-    return std::isinf(at(inner).value) ? outer : inner;
+    // The line may end or jump between the two.
+    return is_above(at(outer), at(inner)) ? outer : inner;
   }
 
   const SmoothFunction& function_;
@@ -88,8 +96,8 @@ class Line {
   double origin_;
 };
 
-/// A corner counts only if it stays put when the other coordinates move. Along one that runs aslant, the
-/// function may rise although it falls along every coordinate.
+/// A corner counts only if all of its bend stays put when the other coordinates move. Along one that runs
+/// aslant, the function may rise although it falls along every coordinate.
 bool has_own_corner(const SmoothFunction& function, const Vector& x, Index coordinate) {
   Vector gradient(x.size()), moved = x;
   if (std::isinf(function.value(x, gradient))) return false;
@@ -98,8 +106,10 @@ bool has_own_corner(const SmoothFunction& function, const Vector& x, Index coord
     const double share = 2 + std::sin(static_cast<double>(i));
     if (i != coordinate) moved[i] -= std::copysign(1e-6 * share * size_of_number(x[i]), gradient[i]);
   }
-  return Line(function, x, coordinate).has_corner() && !std::isinf(function.value(moved, gradient)) &&
-         Line(function, moved, coordinate).has_corner();
+  const std::optional<double> bend = Line(function, x, coordinate).bend();
+  if (!bend || std::isinf(function.value(moved, gradient))) return false;
+  const std::optional<double> moved_bend = Line(function, moved, coordinate).bend();
+  return moved_bend && std::abs(*moved_bend - *bend) <= 1e-3 * *bend;
 }
 
 bool move_to_corner(const SmoothFunction& function, Vector& x, Index coordinate) {

@@ -41,6 +41,7 @@ class Search {
  public:
   Search(const SmoothFunction& function, const Vector& start)
       : function_(function),
+        start_(start),
         here_(at(start)),
         unit_(here_.value == 0 ? 1 : std::min(std::abs(here_.value), 1.0)) {}
 
@@ -165,6 +166,23 @@ class Search {
     return false;
   }
 
+  /// A start may lie exactly on a kink that opens upwards, which neither the gradient nor the curvature
+  /// shows.
+  bool leave_hollow(const Curvature& curvature) {
+    for (Index i = 0; i < start_.size(); ++i) {
+      if (here_.x[i] != start_[i]) continue;
+      for (const double step : {1e-3, -1e-3}) {
+        Vector moved = here_.x;
+        moved[i] += step * curvature.units[i];
+        const Point point = at(moved);
+        if (!is_gain(point, here_)) continue;
+        here_ = point;
+        return true;
+      }
+    }
+    return false;
+  }
+
   /// False if the step loses more than rounding can explain.
   bool newton_step(const Curvature& curvature) {
     const Point point =
@@ -183,6 +201,7 @@ class Search {
       return found;
     }
     if (curvature.is_saddle) return ended(Verdict::singular, share_of(curvature.curved.col(0), curvature));
+    if (leave_hollow(curvature)) return {};
     // A gradient may round to 0 on the way to an asymptote, where standard errors are huge. A maximum falls
     // away within one.
     for (Index i = 0; i < here_.x.size(); ++i) {
@@ -224,6 +243,7 @@ class Search {
   }
 
   const SmoothFunction& function_;
+  Vector start_;
   Point here_;
   /// The least size that the function is taken to have: 1 suits a log-likelihood, unless it starts smaller.
   double unit_;

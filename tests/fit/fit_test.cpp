@@ -253,6 +253,26 @@ TEST_CASE_FIXTURE(Model, "a ridge that falls along each coordinate is not taken 
   const Expr a = parameter("a", 0), b = parameter("b", 0);
   check_holds(failure(a - 100 * abs(a - b)), " a");
   check_holds(failure(where(a + b < 1, 2 * a + b, -inf)), " a");
+  // A fused lasso starts where its kinks cross, and its maximum is at a = b = 0.05.
+  const Expr penalty = abs(a) + abs(b) + abs(a - b);
+  for (const double sign : {1, -1})
+    check_holds(failure(-(square(a - 0.2 * sign) + square(b - 1.9 * sign)) / 2 - penalty), "still rises");
+}
+
+TEST_CASE_FIXTURE(Model, "a maximum at a jump is on its higher side") {
+  const Expr x = parameter("x", -3);
+  for (const Expr& objective : {where(x <= 1, x - 6, 1 - x), where(x < 0, x, -x - 5)}) {
+    const Fit found = fit(program, objective);
+    CHECK(found.converged);
+    CHECK(std::abs(found.objective) < 1e-12);
+  }
+}
+
+TEST_CASE_FIXTURE(Model, "a start on a kink that opens upwards is not taken for a maximum") {
+  const Expr x = parameter("x", 3);
+  const Fit found = fit(program, 0.1 * relu(x - 3) - square(x - 3) / 2);
+  CHECK(found.converged);
+  CHECK(holds(found["x"].value, {}, {3.1}, 1e-9));
 }
 
 TEST_CASE_FIXTURE(Model, "a fit refuses what it cannot start from") {
