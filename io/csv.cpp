@@ -60,8 +60,8 @@ void Part::read(const CsvBody& body) {
     for (; records.next(); current = nullptr) {
       if (has_empty_lines_as_rows(body))
         slots.insert(slots.end(), records.empty_lines_before(), *body.targets[0].missing);
-      if (!records.well_quoted()) fail("a quote is left open, or is closed inside a cell");
       if (is_comment(records, body)) continue;
+      if (!records.well_quoted()) fail("a quote is left open, or is closed inside a cell");
       expect_row(records, body);
       for (const CsvTarget& target : body.targets) {
         current = &target;

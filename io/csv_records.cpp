@@ -8,6 +8,13 @@ namespace {
 
 constexpr unsigned char strict = CSV_REPALL_NL | CSV_STRICT | CSV_STRICT_FINI;
 
+template <class Work>
+void leniently(csv_parser& parser, const Work& work) {
+  csv_set_opts(&parser, 0);
+  work();
+  csv_set_opts(&parser, strict);
+}
+
 /// The end, if there is none.
 const char* first_in(std::string_view text, char wanted) {
   return text.data() + std::min(text.find(wanted), text.size());
@@ -58,10 +65,12 @@ void CsvRecords::read_record() {
   bytes_.clear();
   has_ended_ = false;
   well_quoted_ = parse(take_line());
-  while (!has_ended_ && well_quoted_ && !rest_.empty()) well_quoted_ = parse(take_line());
+  // A quote that a comment leaves open must not take in the rows below.
+  while (!has_ended_ && well_quoted_ && !rest_.empty() && !from_here_.starts_with("# "))
+    well_quoted_ = parse(take_line());
   if (!has_ended_ && csv_fini(&parser_, add_cell, end_record, this) != 0) {
     well_quoted_ = false;
-    cells_.emplace_back();
+    leniently(parser_, [&] { csv_fini(&parser_, add_cell, end_record, this); });
   }
   // Only now has `bytes_` stopped moving.
   const char* start = bytes_.data();
@@ -88,9 +97,8 @@ bool CsvRecords::parse(std::string_view line) {
     if (csv_error(&parser_) != CSV_EPARSE) throw std::bad_alloc();
     if (parser_.quoted != 0) return false;
     // A quote inside a cell that has none around it is text, as in 5" pipe.
-    csv_set_opts(&parser_, 0);
-    line.remove_prefix(csv_parse(&parser_, line.data(), 1, add_cell, end_record, this));
-    csv_set_opts(&parser_, strict);
+    leniently(parser_,
+              [&] { line.remove_prefix(csv_parse(&parser_, line.data(), 1, add_cell, end_record, this)); });
   }
 }
 

@@ -54,6 +54,7 @@ TEST_CASE("a table reads the same however it was saved") {
       {"other columns", ",note,failed,time\n1,\"a, \"\"b\"\"\nc\",yes,1.5\n2,,no,-20\n"},
       {"separators at the ends of lines", "time,failed,\n1.5,1,,\n-20,0\n"},
       {"comments", "# time,failed\n1.5,1\n# a remark\n# and, more\n-20,0\n# 7,1"},
+      {"quotes in comments", "# a, \"b\ntime,failed\n# c, \"d\n1.5,1\n# e\"\n# f, \"g\" h\n-20,0\n"},
       {"a quote in a cell with none around it", "time,failed,note\n1.5,1,5\" pipe\n-20,0,\n"},
       {"a title with quotes", "\"Time\" study\ntime,failed\n1.5,1\n-20,0\n"},
       {"other spellings", "time,failed\n+15E-1,1.0\n\u221220.,0.0\n"},
