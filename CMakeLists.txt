@@ -14,21 +14,20 @@ endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-# Each target is compiled as one unit, which nearly halves a clean build. Precompiled headers pay only without that.
+# Each target is compiled as one unit, which nearly halves a clean build.
 if(NOT DEFINED CMAKE_UNITY_BUILD)
   set(CMAKE_UNITY_BUILD ON)
 endif()
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
-if(CMAKE_UNITY_BUILD)
-  set(CMAKE_DISABLE_PRECOMPILE_HEADERS ON)
-  # GCC takes each included source for a header.
-  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
-endif()
+# GCC takes the sources that a unit includes for headers.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+include(cmake/precompile.cmake)
 # Without contraction a result has the same bits however the planner groups its ops. Integers wrap.
 add_compile_options(-Wall -Wextra -ffp-contract=off -fno-math-errno -fwrapv -fno-semantic-interposition)
 
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
+find_package(Iconv REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(TBB REQUIRED)
 find_package(xsimd REQUIRED)
@@ -57,32 +56,24 @@ target_include_directories(variate_headers INTERFACE
   $<INSTALL_INTERFACE:include>)
 target_compile_features(variate_headers INTERFACE cxx_std_20)
 
+set(libraries ${CMAKE_DL_LIBS} fmt::fmt TBB::tbb TBB::tbbmalloc Iconv::Iconv variate::csv variate::zip)
 add_library(variate STATIC)
 add_library(variate::variate ALIAS variate)
-target_link_libraries(variate PUBLIC variate_headers PRIVATE ${CMAKE_DL_LIBS} fmt::fmt TBB::tbb TBB::tbbmalloc
-                      variate::csv variate::zip)
+target_link_libraries(variate PUBLIC variate_headers PRIVATE ${libraries})
 
-add_library(variate_build_options INTERFACE)
-target_link_libraries(variate_build_options INTERFACE
-  variate_headers fmt::fmt TBB::tbb TBB::tbbmalloc Eigen3::Eigen nlohmann_json::nlohmann_json tsl::robin_map
-  variate::csv variate::zip)
-target_include_directories(variate_build_options SYSTEM INTERFACE ${LBFGSPP_INCLUDE_DIR})
-# The layers build graphs and plans, where -O3 buys nothing and takes longer.
-target_compile_options(variate_build_options INTERFACE $<$<CONFIG:Release>:-O2>)
-include(cmake/precompile.cmake)
-variate_precompile(variate_common_headers <fmt/format.h> <fmt/ranges.h>)
-target_link_libraries(variate_common_headers PRIVATE variate_build_options)
-
-# Each layer is a target of its own, so that it can be built and tested without those that use it.
+# Each layer is a target of its own, which keeps the header-only libraries out of the installed package.
 foreach(layer IN LISTS VARIATE_LAYERS)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/executor/cpu/simd/")
   add_library(variate_${layer} OBJECT ${sources})
-  target_link_libraries(variate_${layer} PRIVATE variate_build_options)
-  target_precompile_headers(variate_${layer} REUSE_FROM variate_common_headers)
+  target_link_libraries(variate_${layer} PRIVATE variate_headers ${libraries} nlohmann_json::nlohmann_json tsl::robin_map)
+  # The layers build graphs and plans, where -O3 buys nothing and takes longer.
+  target_compile_options(variate_${layer} PRIVATE $<$<CONFIG:Release>:-O2>)
+  variate_precompile(variate_${layer} <fmt/format.h> <fmt/ranges.h>)
   target_sources(variate PRIVATE $<TARGET_OBJECTS:variate_${layer}>)
 endforeach()
-
+target_link_libraries(variate_fit PRIVATE Eigen3::Eigen)
+target_include_directories(variate_fit SYSTEM PRIVATE ${LBFGSPP_INCLUDE_DIR})
 # A formula only calls the functions that build its nodes.
 target_compile_options(variate_distributions PRIVATE $<$<CONFIG:Release>:-O1>)
 

@@ -1,5 +1,6 @@
 include(CMakeFindDependencyMacro)
 find_dependency(fmt)
+find_dependency(Iconv)
 find_dependency(TBB)
 
 include(${CMAKE_CURRENT_LIST_DIR}/c_libraries.cmake)

@@ -12,7 +12,7 @@ target_include_directories(variate_core_module PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(variate_core_module PRIVATE variate fmt::fmt)
 target_compile_options(variate_core_module PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_options(variate_core_module PRIVATE LINKER:--exclude-libs,ALL)
-set_source_files_properties(binding/module.cpp PROPERTIES COMPILE_DEFINITIONS VARIATE_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(variate_core_module PRIVATE VARIATE_VERSION="${PROJECT_VERSION}")
 set_target_properties(variate_core_module PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
 
 file(GLOB_RECURSE modules CONFIGURE_DEPENDS variate/*.py)

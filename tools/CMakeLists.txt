@@ -6,7 +6,7 @@ target_link_libraries(variate_cli PRIVATE variate CLI11::CLI11 fmt::fmt TBB::tbb
 target_compile_definitions(variate_cli PRIVATE VARIATE_VERSION="${PROJECT_VERSION}")
 if(VARIATE_WITH_MPI)
   target_link_libraries(variate_cli PRIVATE MPI::MPI_CXX)
-  set_source_files_properties(cli/ranks.cpp PROPERTIES COMPILE_DEFINITIONS VARIATE_WITH_MPI)
+  target_compile_definitions(variate_cli PRIVATE VARIATE_WITH_MPI)
 endif()
 # Nothing here is hot, and CLI11 is slow to optimise.
 target_compile_options(variate_cli PRIVATE $<$<CONFIG:Release>:-O1>)

@@ -6,8 +6,6 @@ add_test(NAME python COMMAND Python::Interpreter -B -m pytest -q -p no:cacheprov
 set_tests_properties(python PROPERTIES ENVIRONMENT
                      "PYTHONPATH=${PROJECT_BINARY_DIR}/python;VARIATE_BUILD=${PROJECT_BINARY_DIR}")
 
-if(VARIATE_BUILD_TOOLS)
-  add_test(NAME parity COMMAND Python::Interpreter -B -m parity --variate $<TARGET_FILE:variate_cli>
-           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set_tests_properties(parity PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
-endif()
+add_test(NAME parity COMMAND Python::Interpreter -B -m parity --variate $<TARGET_FILE:variate_cli>
+         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+set_tests_properties(parity PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
