@@ -2,6 +2,7 @@
 
 #include "tests/support/allocations.h"
 #include "tests/support/checks.h"
+#include "variate/core/sanitizer.h"
 
 namespace variate::test {
 namespace {
@@ -65,7 +66,8 @@ TEST_CASE("a Function allocates nothing, whether it succeeds or fails") {
     const Status good = f.try_run();
     *f.input(1).data<std::int64_t>() = 30;
     const Status bad = f.try_run();
-    CHECK(allocation_count() == before);
+    // The thread sanitizer's build starts new threads for each loop.
+    if (!is_sanitized) CHECK(allocation_count() == before);
     CHECK(good == Status::ok);
     CHECK(bad == Status::bad_index);
   }
