@@ -287,8 +287,8 @@ TEST_CASE("a loop or a branch that lends only its shape still makes its checks")
   const ProgramGuard guard(program);
   const Expr x = data("x", {-1}, DType::float64), scale = data("scale", {}, DType::float64);
   const auto density = [&] { return Normal(0, scale).log_prob(x); };
-  const auto guarded = [&] { return cond(scale != 0, density, [&] { return x; }); };
-  const Expr nested = cond(scale > -5, guarded, [&] { return x; });
+  const auto guarded = [&] { return cond(scale != 0, density, [&] { return 2 * x; }); };
+  const Expr nested = cond(scale > -5, guarded, [&] { return 2 * x; });
   for (const Expr& y : {looped(2, [&](const Exprs& v) { return Exprs{v[0] + guarded()}; }, {x})[0], nested}) {
     const auto error = [&](double s) {
       return error_of([&] { Executor().run(program, {{"x", Numbers{1, 2}}, {"scale", s}}, {size(y)}); });
@@ -296,7 +296,7 @@ TEST_CASE("a loop or a branch that lends only its shape still makes its checks")
     CHECK(error(-1) == "Normal: scale is -1, expected positive");
     CHECK(error(0) == "no error");
   }
-  CHECK(holds(Executor().run(program, {{"x", Numbers{1, 2}}, {"scale", -9}}, {nested})[0], {2}, {1, 2}));
+  CHECK(holds(Executor().run(program, {{"x", Numbers{1, 2}}, {"scale", -9}}, {nested})[0], {2}, {2, 4}));
 }
 
 TEST_CASE("the branches of cond must agree, and a literal adapts") {
