@@ -26,9 +26,9 @@ struct fmt::formatter<variate::Shape> : formatter<std::string_view> {
 
 namespace variate {
 
-template <class... Values>
+template <class Thrown = Error, class... Values>
 [[noreturn]] void fail(fmt::format_string<Values...> message, Values&&... values) {
-  throw Error(fmt::format(message, std::forward<Values>(values)...));
+  throw Thrown(fmt::format(message, std::forward<Values>(values)...));
 }
 
 /// Runs `work`, and puts `place` in front of the message of any Error that it throws.
@@ -36,9 +36,9 @@ template <class Work>
 decltype(auto) at_place(std::string_view place, Work&& work) {
   try {
     return work();
-  } catch (const Error& error) {
-    if (place.empty()) throw;
-    fail("{}: {}", place, error.what());
+  } catch (Error& error) {
+    if (!place.empty()) error.reword(fmt::format("{}: {}", place, error.what()));
+    throw;
   }
 }
 

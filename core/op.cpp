@@ -20,7 +20,9 @@ Expr Op::apply(Exprs args, Attrs attrs) const {
   });
 }
 
-Exprs Op::grad(const Backward& /*backward*/) const { fail("the gradient of {} is not available", name()); }
+Exprs Op::grad(const Backward& /*backward*/) const {
+  fail<Unavailable>("the gradient of {} is not available", name());
+}
 
 std::vector<Type> types_of(const Exprs& values) {
   std::vector<Type> types;

@@ -22,8 +22,9 @@ Expr Registry::Entry::operator()(const Exprs& args, const Attrs& attrs) const {
     signature.check_count(args.size());
     signature.check_names(attrs);
     return builder(args, attrs);
-  } catch (const Error& error) {
-    fail("{}: {}", signature.name, cause_in(error.what()));
+  } catch (Error& error) {
+    error.reword(fmt::format("{}: {}", signature.name, cause_in(error.what())));
+    throw;
   }
 }
 

@@ -109,7 +109,7 @@ bool State::has(Method method) const {
 }
 
 void State::expect(Method method) const {
-  if (!has(method)) fail("{}: {} is not available", family.schema.name, name_of(method));
+  if (!has(method)) fail<Unavailable>("{}: {} is not available", family.schema.name, name_of(method));
 }
 
 Expr State::formula_argument(const Expr& x) const {

@@ -55,7 +55,7 @@ Expr kl_divergence(const Distribution& p, const Distribution& q, Caller caller) 
     }
     broadcast(p.batch_shape(), q.batch_shape());
     const Divergence divergence = find_divergence(p, q);
-    if (!divergence) fail("no formula is known; add one with register_kl");
+    if (!divergence) fail<Unavailable>("no formula is known; add one with register_kl");
     const Type type = common_real_type(Exprs{p.like(), q.like()});
     const Expr result = widened(widened(with_type_of(divergence(), type), p.batch_like()), q.batch_like());
     return p.binding().checked(q.binding().checked(result));

@@ -28,7 +28,8 @@ std::map<std::string, Shape> param_shapes_of(const FamilyDefinition& family, con
   Arguments stand_ins;
   for (const ParamSpec& param : family.schema.params) {
     if (param.need != Need::required) continue;
-    if (param.kind != ParamSpec::Slot::tensor) fail("{}: param_shapes is not available", family.schema.name);
+    if (param.kind != ParamSpec::Slot::tensor)
+      fail<Unavailable>("{}: param_shapes is not available", family.schema.name);
     const Type type{DType::float64, Shape::filled(param.constraint.event_rank, dynamic)};
     stand_ins.named.push_back({param.name, placeholder(type)});
   }

@@ -27,7 +27,7 @@ struct Transform::State {
   }
 
   void expect(bool available, std::string_view method) const {
-    if (!available) fail("{}: {} is not available", definition.schema.name, method);
+    if (!available) fail<Unavailable>("{}: {} is not available", definition.schema.name, method);
   }
 
   /// `value` in the dtype that it and the parameters meet in. It must hold whole events of `side`.

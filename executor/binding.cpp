@@ -141,8 +141,9 @@ ProgramBinding::ProgramBinding(const Program& program, const Feeds& feeds, const
     machine_ = back_end(request.graph, shapes_);
     variables_ =
         Variables(program, {inputs.begin() + std::ssize(feeds), inputs.end()}, inputs.size(), *machine_);
-  } catch (const Error& error) {
-    throw Error(error.what() + sized_feeds(feeds, inputs));
+  } catch (Error& error) {
+    error.reword(error.what() + sized_feeds(feeds, inputs));
+    throw;
   }
 }
 

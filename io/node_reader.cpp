@@ -42,8 +42,9 @@ template <class Place, class Work>
 decltype(auto) at_lazy_place(const Place& place, const Work& work) {
   try {
     return work();
-  } catch (const Error& error) {
-    fail("{}: {}", place(), error.what());
+  } catch (Error& error) {
+    error.reword(fmt::format("{}: {}", place(), error.what()));
+    throw;
   }
 }
 

@@ -28,7 +28,7 @@ struct NoGradient : Op {
   NoGradient() : Op({"no_gradient", "", "of"}, Kind::lowered) {}
   Type infer(Types /*args*/, const Attrs& /*attrs*/) const override { return {DType::float64, {}, true}; }
   Expr lower(const Expr& node) const override {
-    fail("the gradient of {} is not available", node->attrs.text("of"));
+    fail<Unavailable>("the gradient of {} is not available", node->attrs.text("of"));
   }
 };
 

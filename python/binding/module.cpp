@@ -16,10 +16,10 @@ void bind_errors(nb::module_& module) {
   nb::register_exception_translator([](const std::exception_ptr& thrown, void* /*payload*/) {
     try {
       std::rethrow_exception(thrown);
+    } catch (const Unavailable& fault) {
+      PyErr_SetString(unavailable.ptr(), fault.what());
     } catch (const Error& fault) {
-      const std::string_view text = fault.what();
-      const bool is_lacking = text.ends_with("is not available") || text.ends_with("register_kl");
-      PyErr_SetString((is_lacking ? unavailable : error).ptr(), fault.what());
+      PyErr_SetString(error.ptr(), fault.what());
     }
   });
 }

@@ -118,6 +118,8 @@ TEST_CASE("bad arguments get an error that names the family and the cause") {
   CHECK(error_of([] { Laplace(0, 1).sample({-1}); }) ==
         "Laplace: the sample shape is [-1], expected sizes of 0 or more");
   CHECK(error_of([] { Laplace(0, 1).covariance(); }) == "Laplace: covariance is not available");
+  CHECK_THROWS_AS(Laplace(0, 1).covariance(), Unavailable);
+  CHECK_THROWS_AS(kl_divergence(VonMises(0, 1), Cauchy(0, 1)), Unavailable);
   CHECK(error_of([] { Distribution().mean(); }) == "the Distribution is empty");
   CHECK(error_of([&] { Independent(Normal(two, 1), 1).log_prob(three); }) ==
         "Independent: the value's shape is [3], expected it to end in the event shape [2]");
