@@ -59,6 +59,12 @@ std::size_t CsvRecords::used_width() const {
          std::find_if(cells_.rbegin(), cells_.rend(), [](auto cell) { return !cell.empty(); });
 }
 
+void CsvRecords::end_with_first_line() {
+  rest_ = from_here_;
+  line_feed_ = first_in(rest_, '\n');
+  take_line();
+}
+
 void CsvRecords::read_record() {
   from_here_ = rest_;
   cells_.clear();

@@ -27,6 +27,8 @@ class CsvRecords {
   std::size_t used_width() const;
   /// False if a quote is left open, or is closed in the middle of a cell.
   bool well_quoted() const { return well_quoted_; }
+  /// Ends this record with its first line, so that a stray quote hides none of the lines below.
+  void end_with_first_line();
   /// How many empty rows `next` skipped to get here.
   std::size_t empty_lines_before() const { return empty_lines_; }
   /// The text from this record on, and the text after it.

@@ -56,6 +56,8 @@ TEST_CASE("a table reads the same however it was saved") {
       {"comments", "# time,failed\n1.5,1\n# a remark\n# and, more\n-20,0\n# 7,1"},
       {"quotes in comments", "# a, \"b\ntime,failed\n# c, \"d\n1.5,1\n# e\"\n# f, \"g\" h\n-20,0\n"},
       {"a quote in a cell with none around it", "time,failed,note\n1.5,1,5\" pipe\n-20,0,\n"},
+      {"a title that leaves a quote open", "\"Time study\ntime,failed\n1.5,1\n-20,0\n"},
+      {"the same above quoted headings", "\"Time study\n\"time\",\"failed\"\n1.5,1\n-20,0\n"},
       {"a title with quotes", "\"Time\" study\ntime,failed\n1.5,1\n-20,0\n"},
       {"other spellings", "time,failed\n+15E-1,1.0\n\u221220.,0.0\n"},
   };
