@@ -12,6 +12,8 @@ namespace {
 /// More lines at once than the processor can have in flight would stall it.
 constexpr int piece_lines = 16;
 constexpr std::int64_t cached_bytes = 256 << 10, max_block_bytes = 128 << 10;
+/// A loop that streams more than this finds little of it in any cache.
+constexpr std::int64_t main_memory_bytes = 20 << 20;
 
 /// Asks for the lines from `args[0]` to `args[1]` of a window's next block.
 void prefetch_piece(const Instruction& instruction, Block& block) {
@@ -65,14 +67,17 @@ std::vector<const Instruction*> make_pieces(LoopCode& code, const Windows& windo
 }
 
 /// Whether a block spends long enough away from memory. A few cheap kernels keep the streams flowing, and the
-/// processor's own prefetching then does better.
+/// processor's own prefetching then does better. Streams from main memory stall sooner.
 bool leaves_memory_idle(const LoopCode& code, const Step& step, const Plan& plan) {
-  constexpr double many_passes = 3;
   double streamed = 0, passes = 0, costly_work = 0;
+  std::int64_t bytes = 0;
   for (const auto* windows : {&code.reads, &code.writes}) {
-    for (const WindowSlot& window : *windows)
+    for (const WindowSlot& window : *windows) {
       streamed += static_cast<double>(window.row_bytes) / window.element_bytes;
+      bytes += window.row_bytes * plan.sizes.bound(step.rows);
+    }
   }
+  const double many_passes = bytes > main_memory_bytes ? 2 : 3;
   for (const Member& member : step.members) {
     const Node& node = node_of(member, plan);
     if (const double cost = cost_per_element(node); cost >= light_cost)
