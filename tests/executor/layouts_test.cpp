@@ -138,6 +138,18 @@ TEST_CASE("numbers that are broadcast along rows of any length, and gathered row
   }
 }
 
+TEST_CASE("rows of every length up to three registers are reduced and broadcast exactly") {
+  std::vector<std::pair<Shape, Shape>> shapes;
+  for (std::int64_t columns = 2; columns <= 50; ++columns) shapes.push_back({{203, columns}, {203, 1}});
+  shapes.push_back({{5003, 3}, {5003, 1}});
+  for (const DType dtype : floats) {
+    check_exactly(dtype, shapes, [](const Expr& x, const Expr& y) {
+      const Expr z = x + iota(x, 1) * y;
+      return Exprs{z, sum(z, 0), sum(z, 1), max(z, 0), max(z - 200, 1), min(z + 200, 1)};
+    });
+  }
+}
+
 TEST_CASE("rows that are used where they lie, or kept from block to block, are exact") {
   for (const DType dtype : floats) {
     check_exactly(dtype,

@@ -39,6 +39,11 @@ template <class T>
 using BatchMask = xsimd::batch_bool<T, Arch>;
 
 inline constexpr int register_bytes = sizeof(Batch<float>);
+#if defined(__AVX512F__) || defined(__aarch64__)
+inline constexpr int register_count = 32;
+#else
+inline constexpr int register_count = 16;
+#endif
 
 /// A register as the compiler's own vector type. Unlike intrinsics, its operators fold into their neighbours.
 template <class T>

@@ -50,19 +50,28 @@ struct Piece : Product<T> {
   template <int Rows, int Packs>
   VARIATE_INLINE void write(const P (&sums)[Rows][Packs], std::int64_t i, std::int64_t j) const {
     P probe = sums[0][0];
-#pragma GCC unroll 16
+#pragma GCC unroll 24
     for (int at = 1; at < Rows * Packs; ++at) probe += this->strong ? sums[at / Packs][at % Packs] : P(T(0));
     const bool must_mend = this->strong && any(isnan(probe));
     const std::int64_t left = this->y.columns - j, columns = left < Packs * P::size ? left : Packs * P::size;
-    const auto store = [&](T* to, std::int64_t step) {
-#pragma GCC unroll 16
+    const auto for_each_pack = [&](T* to, std::int64_t step, auto put) {
+#pragma GCC unroll 24
       for (int at = 0; at < Rows * Packs; ++at)
-        sums[at / Packs][at % Packs].store(to + at / Packs * step + at % Packs * P::size);
+        put(sums[at / Packs][at % Packs], to + at / Packs * step + at % Packs * P::size);
     };
-    if (how == Write::set && columns == Packs * P::size && !must_mend)
-      return store(out + i * out_step + j, out_step);
+    const auto store = [](P sum, T* to) { sum.store(to); };
+    if (how != Write::add_to_totals && !must_mend) {
+      T* corner = out + i * out_step + j;
+      const P sign = T(how == Write::subtract ? -1 : 1);
+      const auto add = [&](P sum, T* to) { fma(sign, sum, P::load(to)).store(to); };
+      if (columns == Packs * P::size)
+        return how == Write::set ? for_each_pack(corner, out_step, store)
+                                 : for_each_pack(corner, out_step, add);
+      if (Packs == 1 && how == Write::set)
+        return for_each_pack(corner, out_step, [&](P sum, T* to) { store_first(sum, columns, to); });
+    }
     alignas(P) T numbers[Rows * Packs * P::size];
-    store(numbers, Packs * P::size);
+    for_each_pack(numbers, Packs * P::size, store);
     const MatrixView<T> tile{numbers, Rows, columns, Packs * P::size, 1};
     if (must_mend) mend(tile, i, j);
     merge(tile, i, j);

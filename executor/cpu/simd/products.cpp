@@ -7,9 +7,10 @@
 namespace variate::cpu::VARIATE_ISA {
 namespace {
 
-/// A panel of this depth fills half the first-level cache, and a strip of x this high fits in the second.
+/// A panel of this depth and a strip of x this high fit in the second-level cache together.
 constexpr std::int64_t panel_depth = 256, strip_rows = 128;
-constexpr int panel_packs = 2;
+/// Six rows of so many sums leave a few registers free.
+constexpr int panel_packs = register_count / 8;
 template <class T>
 constexpr std::int64_t line_elements = 64 / sizeof(T);
 
@@ -21,13 +22,13 @@ VARIATE_INLINE void multiply_tile(const Piece<T>& piece, const MatrixView<const 
                                   std::int64_t panel_step, std::int64_t i, std::int64_t j) {
   using P = Pack<T>;
   P sums[Rows][Packs];
-#pragma GCC unroll 16
+#pragma GCC unroll 24
   for (int at = 0; at < Rows * Packs; ++at) sums[at / Packs][at % Packs] = T(0);
   piece.template prefetch<Rows>(i, j);
   const T *left = x.data, *right = panel;
 #pragma GCC unroll 2
   for (std::int64_t terms = x.columns; terms > 0; --terms, left += x.across, right += panel_step) {
-#pragma GCC unroll 16
+#pragma GCC unroll 24
     for (int at = 0; at < Rows * Packs; ++at) {
       P& sum = sums[at / Packs][at % Packs];
       sum = fma(P(left[at / Packs * x.down]), P::load(right + at % Packs * P::size), sum);
@@ -91,10 +92,14 @@ template <class T>
 VARIATE_INLINE void multiply_band(const Piece<T>& piece, const MatrixView<const T>& strip,
                                   const MatrixView<const T>& band, std::int64_t i, std::int64_t j) {
   constexpr std::int64_t lanes = Pack<T>::size;
-  for (std::int64_t at = 0; at < band.columns; at += panel_packs * lanes) {
-    const auto multiply = band.columns - at > lanes ? multiply_panel<panel_packs, T> : multiply_panel<1, T>;
-    multiply(piece, strip, band.data + at, band.down, i, j + at);
-  }
+  std::int64_t at = 0;
+  const auto take = [&]<int Packs>(std::integral_constant<int, Packs>) {
+    for (; band.columns - at > (Packs - 1) * lanes; at += Packs * lanes)
+      multiply_panel<Packs>(piece, strip, band.data + at, band.down, i, j + at);
+  };
+  take(std::integral_constant<int, panel_packs>());
+  take(std::integral_constant<int, 2>());
+  take(std::integral_constant<int, 1>());
 }
 
 template <class T>
@@ -148,7 +153,7 @@ __attribute__((noinline, flatten)) void dot_columns(const Piece<T>& piece,
       const P rest = load_rest(x + whole);
       ((sums[Lane] = fma(rest, load_rest(columns[Lane] + whole), sums[Lane])), ...);
     }
-    piece.template write<1, 1>({{fold_each(sums, [](P a, P b) { return a + b; })}}, 0, j);
+    piece.template write<1, 1>({{fold_each<P::size>(sums, [](P a, P b) { return a + b; })}}, 0, j);
   }
 }
 
@@ -203,7 +208,7 @@ VARIATE_INLINE void multiply(Piece<T> piece) {
                          [](const Piece<T>& slice) { dot_columns(slice, LaneNumbers<T>()); });
   } else if (x.rows == 1 && y.across == 1) {
     piece.for_each_slice(is_sprawling(y) ? 32 : 128, [](const Piece<T>& slice) { weigh_rows(slice); });
-  } else if (is_sprawling(x.transposed()) && y.columns > 2 * panel_packs * Pack<T>::size) {
+  } else if (is_sprawling(x.transposed()) && y.columns > 4 * Pack<T>::size) {
     multiply_copied_strips(piece);
   } else {
     for_each_strip(piece, panel_depth, multiply_strip<T>);

@@ -57,6 +57,22 @@ void repeat_each(T* out, const T* in, std::int64_t count) {
   }
 }
 
+/// A pack of elements makes `copies` packs, so every store is a whole one. Returns how many elements it took.
+template <class T>
+VARIATE_INLINE std::int64_t repeat_in_packs(T* out, const T* in, std::int64_t count, int copies) {
+  using P = Pack<T>;
+  constexpr int fraction_bits = 20;
+  const int reciprocal = (1 << fraction_bits) / copies + 1;
+  const std::int64_t whole = count / P::size * P::size;
+  LaneIndex<T> source = own_lanes<T>() * reciprocal;
+  for (int i = 0; i < copies; ++i, out += P::size, source += P::size * reciprocal) {
+#pragma GCC unroll 2
+    for (std::int64_t at = 0; at < whole; at += P::size)
+      permute(P::load(in + at), source >> fraction_bits).store(out + at * copies);
+  }
+  return whole;
+}
+
 /// Goes square by square. The last of a row or a column overlaps the one before.
 template <class T>
 VARIATE_INLINE void copy_transposed(T* out, const T* in, std::int64_t stride, std::int64_t rows,
@@ -92,6 +108,11 @@ __attribute__((flatten)) std::int64_t read(const Strides& given, std::byte* dens
     if (strides.row == 1 && strides.column > 1 && rows >= lanes && columns >= lanes && columns > 4) {
       copy_transposed(out, in, strides.column, rows, columns);
       return no_fault;
+    }
+    if (can_permute && strides.column == 0 && strides.row == 1 && rows >= lanes && columns < 3 * lanes &&
+        columns % lanes != 0) {
+      const std::int64_t done = repeat_in_packs(out, in, rows, columns);
+      out += done * columns, in += done, rows -= done;
     }
   }
   if (strides.column == 0 && strides.row == 1 && columns >= 2 && columns <= 4 && rows > lanes) {

@@ -109,7 +109,29 @@ struct Reduction {
       P packs[] = {select(in_last, P::load(in + Lane * columns + last), P(T(identity)))...};
       for (std::int64_t i = 0; i < last; i += P::size)
         ((packs[Lane] = combine(packs[Lane], P::load(in + Lane * columns + i))), ...);
-      fold_each(packs, [](P a, P b) { return combine(a, b); }).store(out + row);
+      fold_each<P::size>(packs, [](P a, P b) { return combine(a, b); }).store(out + row);
+    }
+    return row;
+  }
+
+  /// The same for rows of at most `Width` elements, several of which share a pack.
+  template <int Width>
+  VARIATE_INLINE static std::int64_t across_narrow(T* out, const T* in, std::int64_t rows, int columns) {
+    using P = Pack<T>;
+    if constexpr (Width > 2) {
+      if (2 * columns <= Width) return across_narrow<Width / 2>(out, in, rows, columns);
+    }
+    constexpr int abreast = P::size / Width;
+    const LaneIndex<T> lane = own_lanes<T>(), spread = lane / Width * columns + lane % Width;
+    const auto is_filled = lane % Width < columns;
+    std::int64_t row = 0;
+    for (; row + P::size <= rows; row += P::size) {
+      P packs[Width];
+#pragma GCC unroll 8
+      for (int i = 0; i < Width; ++i, in += abreast * columns)
+        packs[i] = P(is_filled ? permute(P::load(in), spread).lanes : P(T(identity)).lanes);
+      const P totals = fold_each<Width>(packs, [](P a, P b) { return combine(a, b); });
+      permute(totals, lane % abreast * Width + lane / abreast).store(out + row);
     }
     return row;
   }
@@ -129,6 +151,27 @@ struct Reduction {
     }
   }
 
+  /// The same for rows so short that several fit in a pack. Returns how many it did.
+  VARIATE_INLINE static std::int64_t down_narrow(Total* totals, const T* in, std::int64_t rows, int columns) {
+    using P = Pack<T>;
+    const int abreast = P::size / columns, width = abreast * columns;
+    const std::int64_t packs = rows / abreast;
+    Total wide[P::size];
+    start(reinterpret_cast<std::byte*>(wide), P::size);
+    for (std::int64_t first = 0; first < packs; first += max_run) {
+      const P part = combine_packs(P(T(identity)), in + first * width,
+                                   math::min<std::int64_t>(max_run, packs - first), width);
+#pragma omp simd
+      for (int i = 0; i < P::size; ++i) wide[i] = combine<Total>(wide[i], part.lanes[i]);
+    }
+    for (int i = 0; i < columns; ++i) {
+      Total total = totals[i];
+      for (int lane = i; lane < width; lane += columns) total = combine(total, wide[lane]);
+      totals[i] = total;
+    }
+    return packs * abreast;
+  }
+
   static std::int64_t accumulate(const Strides& given, std::byte* dense, std::byte* strided,
                                  const std::int64_t* index, std::int64_t rows, std::int64_t columns) {
     const Strides strides = given;
@@ -146,7 +189,9 @@ struct Reduction {
     }
     if constexpr (uses_packs) {
       if (strides.column == 1 && strides.row == 0 && rows >= 4) {
-        for (std::int64_t row = 0; row < rows; row += max_run)
+        const bool is_narrow = 2 * columns <= Pack<T>::size && rows >= max_run;
+        for (std::int64_t row = is_narrow ? down_narrow(totals, in, rows, columns) : 0; row < rows;
+             row += max_run)
           down(totals, in + row * columns, math::min(max_run, rows - row), columns);
         return no_fault;
       }
@@ -191,7 +236,11 @@ struct Reduction {
     T* out = reinterpret_cast<T*>(result);
     const T* in = reinterpret_cast<const T*>(dense);
     std::int64_t done = 0;
-    if constexpr (uses_packs) done = across_short(out, in, rows, columns, LaneNumbers<T>());
+    if constexpr (uses_packs) {
+      done = can_permute && 2 * columns <= Pack<T>::size
+                 ? across_narrow<Pack<T>::size / 2>(out, in, rows, columns)
+                 : across_short(out, in, rows, columns, LaneNumbers<T>());
+    }
     across(in + done * columns, rows - done, columns,
            [&](std::int64_t row, auto total) { out[done + row] = static_cast<T>(total); });
   }

@@ -1,5 +1,5 @@
 #pragma once
-// Packs at the edge of a matrix, and squares of as many packs as a pack has lanes.
+// Moving lanes about: packs at the edge of a matrix, and squares of as many packs as a pack has lanes.
 
 #include "variate/executor/cpu/simd/pack.h"
 
@@ -8,14 +8,35 @@ namespace variate::cpu::VARIATE_ISA {
 template <class T>
 using LaneNumbers = std::make_integer_sequence<int, Pack<T>::size>;
 
+/// A lane number for each lane of a pack.
+template <class T>
+using LaneIndex = Vector<std::conditional_t<math::is_single<T>, std::int32_t, std::int64_t>>;
+
+template <class T>
+VARIATE_INLINE LaneIndex<T> own_lanes() {
+  const auto list = []<int... Lane>(std::integer_sequence<int, Lane...>) { return LaneIndex<T>{Lane...}; };
+  return list(LaneNumbers<T>());
+}
+
+/// SSE2 has no instruction for `permute`.
+inline constexpr bool can_permute = !std::is_same_v<Arch, xsimd::sse2>;
+
+/// Lane i of the result is lane `index[i]` of x, modulo their number.
+template <class T>
+VARIATE_INLINE Pack<T> permute(Pack<T> x, LaneIndex<T> index) {
+#ifdef __clang__
+  return Pack<T>(__builtin_shufflevector(x.lanes, index));
+#else
+  return Pack<T>(__builtin_shuffle(x.lanes, index));
+#endif
+}
+
 /// Loads the first `count` lanes, and zeros for the others, whose memory it does not touch.
 template <class T>
 class PartialLoad {
  public:
-  VARIATE_INLINE explicit PartialLoad(std::int64_t count) {
-    for (int i = 0; i < Pack<T>::size; ++i) wanted_[i] = i;
-    wanted_ = wanted_ < static_cast<Integer>(count);
-  }
+  VARIATE_INLINE explicit PartialLoad(std::int64_t count)
+      : wanted_(own_lanes<T>() < static_cast<int>(count)) {}
 
   VARIATE_INLINE Pack<T> operator()(const T* from) const {
 #if defined(__AVX512F__)
@@ -41,8 +62,7 @@ class PartialLoad {
   }
 
  private:
-  using Integer = std::conditional_t<math::is_single<T>, std::int32_t, std::int64_t>;
-  Vector<Integer> wanted_{};
+  LaneIndex<T> wanted_;
 };
 
 /// Copies fewer than 2 `Part` elements, in pieces whose sizes the compiler knows.
@@ -50,6 +70,16 @@ template <int Part, class T>
 VARIATE_INLINE void copy_few(T* to, const T* from, std::int64_t count) {
   if ((count & Part) != 0) std::memcpy(to, from, Part * sizeof(T));
   if constexpr (Part > 1) copy_few<Part / 2>(to + (count & Part), from + (count & Part), count);
+}
+
+/// Stores the first `count` lanes, which are not all.
+template <class T>
+VARIATE_INLINE void store_first(Pack<T> x, std::int64_t count, T* to) {
+#if defined(__AVX512F__)
+  _mm512_mask_storeu_epi32(to, (1U << count * sizeof(T) / 4) - 1, __m512i(x.lanes));
+#else
+  copy_few<Pack<T>::size / 2>(to, reinterpret_cast<const T*>(&x), count);
+#endif
 }
 
 /// Seen as two rows of blocks of `Distance` lanes, transposes each 2 by 2 group of blocks.
@@ -61,18 +91,20 @@ VARIATE_INLINE void exchange(Pack<T>& a, Pack<T>& b, std::integer_sequence<int, 
   b.lanes = __builtin_shufflevector(x, y, (Lane & Distance ? Lane + size : Lane + Distance)...);
 }
 
-/// Lane i of the result combines the lanes of `square[i]`: fewer shuffles than folding each pack alone.
-template <class T, class F, int Distance = Pack<T>::size / 2>
+/// In each group of `Width` lanes, lane i of the result combines that group of `square[i]`: fewer shuffles
+/// than folding each pack alone.
+template <int Width, class T, class F>
 VARIATE_INLINE Pack<T> fold_each(Pack<T>* square, F combine) {
-  if constexpr (Distance == 0) {
+  constexpr int distance = Width / 2;
+  if constexpr (distance == 0) {
     return square[0];
   } else {
 #pragma GCC unroll 8
-    for (int i = 0; i < Distance; ++i) {
-      exchange<Distance>(square[i], square[i + Distance], LaneNumbers<T>());
-      square[i] = combine(square[i], square[i + Distance]);
+    for (int i = 0; i < distance; ++i) {
+      exchange<distance>(square[i], square[i + distance], LaneNumbers<T>());
+      square[i] = combine(square[i], square[i + distance]);
     }
-    return fold_each<T, F, Distance / 2>(square, combine);
+    return fold_each<distance>(square, combine);
   }
 }
 
