@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from cell import POSITIVE, REAL, Cell
 from suite import program_cell
-from timing import Bench, Job, Result, agree, median_seconds
+from timing import Bench, Job, Result, agree, least_in_turns, median_seconds
 
 DRAWS = 10**6
 SAMPLERS: list[tuple[Any, ...]] = [
@@ -81,7 +81,7 @@ def changing_batch(bench: Bench, program: str, size: int) -> Result:
 
 def two_threads(bench: Bench, program: str, size: int) -> Result:
     arguments = bench.arguments(program_cell(program, size))
-    one, two = (bench.time_variate(*arguments, "--threads", n)["median_seconds"] for n in "12")
+    one, two = least_in_turns(*(bench.timer(*arguments, "--threads", n) for n in "12"))
     return {"value": one / two, "unit": "× one thread's speed", "arguments": arguments}
 
 
@@ -113,9 +113,14 @@ def bound_call(bench: Bench, program: str, size: int) -> Result:
     with tempfile.TemporaryDirectory(dir=bench.work) as folder:
         for name, values in bench.arrays(cell).items():
             values.astype(np.float64).tofile(Path(folder, name))
-        theirs = json.loads(subprocess.check_output([stan, program, str(bench.seconds), folder]))
+
+        def in_stan() -> Any:
+            return json.loads(subprocess.check_output([stan, program, str(bench.seconds), folder]))
+
+        theirs = in_stan()
+        own, peer = least_in_turns(lambda: native(bench, "bound", *arguments)["seconds"], lambda: in_stan()["seconds"])
     same = agree(np.array(ours["results"]), np.array(theirs["results"]), is_random=False)
-    return result | {"peers": {"stan": theirs["seconds"]}, "differing": [] if same else ["stan"]}
+    return result | {"variate": own, "peers": {"stan": peer}, "differing": [] if same else ["stan"]}
 
 
 def jobs(bench: Bench) -> Iterator[Job]:

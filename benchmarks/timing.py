@@ -28,6 +28,9 @@ Job = tuple[str, Callable[[], Result]]
 SLOW_SECONDS = 0.2
 STALL_SECONDS = 10
 FEW_ROWS = 256
+# A cell whose ratio is under this is close enough for the machine's noise to decide it.
+CLOSE_RATIO = 2
+ROUNDS = 4
 WARM_HEAP_BYTES = 2**29
 IN_MEMORY = "/dev/shm"
 
@@ -55,6 +58,12 @@ def median_seconds(run: Callable[[], Any], seconds: float) -> float:
         laps.append(timed(run)[0])
         total += laps[-1]
     return statistics.median(laps)
+
+
+def least_in_turns(*timers: Callable[[], float]) -> list[float]:
+    """Each timer's best round. They take turns, so that a slow spell of the machine falls on all alike."""
+    rounds = [[timer() for timer in timers] for _ in range(ROUNDS)]
+    return [min(laps) for laps in zip(*rounds)]
 
 
 @contextlib.contextmanager
@@ -100,6 +109,7 @@ class Timing:
     seconds: float
     outputs: dict[str, Any]
     rows: int | None = None  # if the outputs are those of the first rows alone
+    again: Callable[[], float] | None = None  # unless the peer is too slow to repeat
 
     def beside(self, name: str, ours: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return ours[: self.rows] if self.rows else ours, np.asarray(self.outputs[name])
@@ -145,6 +155,9 @@ class Bench:
     def time_variate(self, *arguments: str) -> dict[str, float]:
         return json.loads(self.variate("bench", *arguments, "--seconds", str(self.seconds), "--json"))
 
+    def timer(self, *arguments: str) -> Callable[[], float]:
+        return lambda: self.time_variate(*arguments)["median_seconds"]
+
     def outputs(self, arguments: list[str]) -> Arrays:
         with tempfile.TemporaryDirectory(dir=IN_MEMORY if os.access(IN_MEMORY, os.W_OK) else self.work) as folder:
             self.variate("run", *arguments, "--out-dir", folder)
@@ -153,14 +166,25 @@ class Bench:
     def time_peer(self, peer: str, cell: Cell, feeds: Arrays) -> Timing:
         run = PEERS[peer](cell, feeds)
         first, outputs = timed(run)
-        is_slow = first > max(SLOW_SECONDS, 4 * self.seconds) and peer != "torch.compile"
-        return Timing(first if is_slow else median_seconds(run, self.seconds), outputs)
+        if first > max(SLOW_SECONDS, 4 * self.seconds) and peer != "torch.compile":
+            return Timing(first, outputs)
+        again = functools.partial(median_seconds, run, self.seconds)
+        return Timing(again(), outputs, again=again)
+
+    def settle(self, result: Result, timings: dict[str, Timing]) -> None:
+        """Times a close cell again, on Variate and on its fastest peer."""
+        fastest = min(timings, key=lambda peer: timings[peer].seconds)
+        timing = timings[fastest]
+        if timing.again and timing.seconds < CLOSE_RATIO * result["variate"]:
+            ours, theirs = least_in_turns(self.timer(*result["arguments"]), timing.again)
+            result["variate"], result["peers"][fastest] = min(ours, result["variate"]), min(theirs, timing.seconds)
 
     def compare(self, cell: Cell, peers: Sequence[str], may_lack: bool = False) -> Result:
         arguments, feeds = self.arguments(cell), self.arrays(cell)
         seconds = self.time_variate(*arguments)["median_seconds"]
         ours = functools.cache(lambda: self.outputs(arguments))
         result: Result = {"variate": seconds, "peers": {}, "lacking": {}, "differing": [], "arguments": arguments}
+        timings = {}
         for peer in peers:
             marker = self.work / "stalled" / f"{cell.name.replace('/', '-')}-{peer}"
             try:
@@ -174,10 +198,11 @@ class Bench:
                     raise
                 result["lacking"][peer] = repr(error)[:200]
                 continue
-            result["peers"][peer] = timing.seconds
+            timings[peer], result["peers"][peer] = timing, timing.seconds
             if not all(agree(*pair, name in cell.random) for name, pair in pairs.items()):
                 result["differing"].append(peer)
-        if result["peers"]:
+        if timings:
+            self.settle(result, timings)
             tensors = [*feeds.values(), *ours().values()]
             result |= {"bytes": sum(x.nbytes for x in tensors), "elements": max(x.size for x in tensors)}
         return result | {"dtype": cell.dtype, "multiply_adds": cell.multiply_adds}

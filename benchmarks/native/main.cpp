@@ -105,21 +105,22 @@ Json batches(const Request& request) {
     rows += drawn;
     changing.push_back(model.first_rows(drawn));
   }
-  const auto seconds_a_call = [&](const std::vector<vr::Feeds>& sequence) {
-    double first = INFINITY, later = INFINITY;
-    for (int attempt = 0; attempt < 3; ++attempt) {
-      vr::Executor executor(request.place);
-      executor.run(model.program, sequence.back(), model.fetches);
-      const auto pass = [&] {
+  Json least;
+  const auto time_calls = [&](const char* name, const std::vector<vr::Feeds>& sequence) {
+    vr::Executor executor(request.place);
+    executor.run(model.program, sequence.back(), model.fetches);
+    for (const char* pass : {"first", "later"}) {
+      const double seconds = seconds_taken([&] {
         for (const vr::Feeds& feeds : sequence) executor.run(model.program, feeds, model.fetches);
-      };
-      first = std::min(first, seconds_taken(pass) / calls);
-      later = std::min(later, seconds_taken(pass) / calls);
+      });
+      Json& best = least[name][pass];
+      if (best.is_null() || seconds / calls < best) best = seconds / calls;
     }
-    return Json{{"first", first}, {"later", later}};
   };
   const std::vector<vr::Feeds> fixed(calls, model.first_rows(rows / calls));
-  return {{"changing", seconds_a_call(changing)}, {"fixed", seconds_a_call(fixed)}};
+  // In turns, so that a slow spell of the machine falls on both alike.
+  for (int round = 0; round < 8; ++round) time_calls("changing", changing), time_calls("fixed", fixed);
+  return least;
 }
 
 /// The most memory that the process held in a run, beyond the feeds and the outputs.
