@@ -14,42 +14,49 @@ long search_running_sums(const T* sums, long length, double share) {
   return first;
 }
 
+/// In the precision of the weights, which vectorises.
 template <class T>
-double group_total(const T* weights, long count) {
+double rough_total(const T* weights, long count) {
   constexpr long lanes = 8;
-  T partial[lanes] = {};
+  T part[lanes] = {};
   long i = 0;
   for (; i + lanes <= count; i += lanes) {
 #pragma GCC unroll 8
-    for (long lane = 0; lane < lanes; ++lane) partial[lane] += weights[i + lane];
+    for (long lane = 0; lane < lanes; ++lane) part[lane] += weights[i + lane];
   }
-  double total = 0;
+  T total = ((part[0] + part[4]) + (part[2] + part[6])) + ((part[1] + part[5]) + (part[3] + part[7]));
   for (; i < count; ++i) total += weights[i];
-  for (const T part : partial) total += part;
   return total;
 }
 
-/// Given the weights. They are summed in groups, which vectorises, and only one group is walked through.
+/// Walks a few weights to where their sum reaches `target(total)`, with no branch to mispredict.
+template <class T, class Target>
+VARIATE_INLINE long search_group(const T* weights, long count, Target target) {
+  double total = 0, sum = 0;
+  for (long i = 0; i < count; ++i) total += weights[i];
+  const double goal = min(target(total), total);
+  long found = 0;
+  for (long i = 0; i + 1 < count; ++i) found += (sum += weights[i]) < goal ? 1 : 0;
+  return found;
+}
+
+/// Given the weights. Rough totals pick a group of them, and only that group is walked through.
 template <class T>
 long search_weights(const T* weights, long length, double share) {
   constexpr long group = 64;
-  const auto total_from = [&](long i) { return group_total(weights + i, min(group, length - i)); };
-  double total = 0, before = 0;
-  for (long i = 0; i < length; i += group) total += total_from(i);
+  if (length <= group) return search_group(weights, length, [&](double total) { return share * total; });
+  const auto count_from = [&](long i) { return min(group, length - i); };
+  double total = 0, before = 0, own = 0;
+  for (long i = 0; i < length; i += group) total += rough_total(weights + i, count_from(i));
   const double target = share * total;
   long first = 0;
-  for (; first + group < length; first += group) {
-    const double after = before + total_from(first);
-    if (after >= target) break;
-    before = after;
+  for (;; first += group, before += own) {
+    own = rough_total(weights + first, count_from(first));
+    if (before + own >= target || first + group >= length) break;
   }
-  // Added one by one, the group may round to just short of the target: its last weight above 0 then wins.
-  long found = first;
-  for (long i = first; i < min(first + group, length) && before < target; ++i) {
-    if (weights[i] > 0) found = i;
-    before += weights[i];
-  }
-  return found;
+  // Scaled, the rough total's error is spread over the group, and does not all fall to its last weight.
+  return first + search_group(weights + first, count_from(first),
+                              [&](double exact) { return (target - before) * (exact / own); });
 }
 
 }  // namespace variate::math

@@ -48,6 +48,16 @@ TEST_CASE("weighted_index finds each share, and skips weights of 0") {
   CHECK(holds(weighted_index(rows, numbers({0.4, 0.6, 0.8})), {2, 3}, {0, 2, 2, 1, 1, 2}));
 }
 
+TEST_CASE("the rounding of float32 weights' sums does not go to a negligible last class") {
+  for (const std::int64_t length : {16, 128}) {
+    // In float32 the first two add up to 1 + 2^-23, which is too much by nearly half of that.
+    Numbers row(length, 0);
+    row[length - 16] = 1, row[length - 8] = 0x1.1p-24, row.back() = 1e-30;
+    const Expr weights = cast(numbers(row), DType::float32);
+    CHECK(holds(weighted_index(weights, 1 - 1e-9), {}, {static_cast<double>(length - 8)}));
+  }
+}
+
 TEST_CASE("draws never pick a masked class") {
   const Expr logits = numbers({-inf, 0, -inf, 1, 2, -inf}), is_masked = logits == -inf;
   for (const Distribution& d : std::initializer_list<Distribution>{
