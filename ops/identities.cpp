@@ -22,8 +22,12 @@ bool is_number(const Expr& x) { return !std::isnan(number(x)); }
 bool is_ordinary_number(const Expr& x) { return std::isfinite(number(x)) && number(x) != 0; }
 
 bool is_cast(const Expr& node) {
-  return static_cast<const ElementwiseOp&>(node->op).typing == op::Typing::conversion;
+  return node->op.kind == Kind::elementwise &&
+         static_cast<const ElementwiseOp&>(node->op).typing == op::Typing::conversion;
 }
+
+/// As counts and classes are, on their way into a density.
+bool is_converted_integer(const Expr& x) { return is_cast(x) && !is_float(x->args[0].dtype()); }
 
 bool is_modest_power_of_two(const Expr& x) {
   int exponent = 0;
@@ -147,7 +151,8 @@ Expr simplify_connective(const Expr& node, const Expr& x, const Expr& y, double 
 }
 
 Expr simplify_less_than(const Expr& node, const Expr& x, const Expr& y) {
-  return is<op::Floor>(x) && same_node(x->args[0], y) ? apply<op::HasFraction>(y) : node;
+  if (!is<op::Floor>(x) || !same_node(x->args[0], y)) return node;
+  return is_converted_integer(y) ? Expr(false) : apply<op::HasFraction>(y);
 }
 
 Expr simplify_where(const Expr& node, const Expr& condition, const Expr& x, const Expr& y) {
@@ -158,6 +163,8 @@ Expr simplify_where(const Expr& node, const Expr& condition, const Expr& x, cons
 
 Expr simplify_cast(const Expr& node, const Expr& x) {
   if (x.dtype() == node.dtype()) return x;
+  if (picks_numbers(x) && is_float(node.dtype()))
+    return where(x->args[0], cast(x->args[1], node.dtype()), cast(x->args[2], node.dtype()));
   const bool counts = x.dtype() == DType::boolean && is_float(node.dtype());
   return counts ? where(x, cast(1, node.dtype()), 0) : node;
 }
@@ -193,6 +200,7 @@ Expr apply_identities(const Expr& node) {
   if (is<op::LogicalAnd>(node)) return simplify_connective(node, args[0], args[1], 1);
   if (is<op::LogicalOr>(node)) return simplify_connective(node, args[0], args[1], 0);
   if (is<op::LessThan>(node)) return simplify_less_than(node, args[0], args[1]);
+  if (is<op::IsNan>(node) && is_converted_integer(args[0])) return false;
   if (is<op::Where>(node)) return simplify_where(node, args[0], args[1], args[2]);
   if ((is<op::Square>(node) || is<op::Abs>(node)) && is<op::Negative>(args[0]))
     return node->op.apply(args[0]->args);

@@ -57,6 +57,17 @@ void repeat_each(T* out, const T* in, std::int64_t count) {
   }
 }
 
+/// Stores `Bytes` at a time. Each row's last store runs over into the next row, which then overwrites it.
+template <int Bytes, class T>
+void fill_rows(T* out, const T* in, std::int64_t stride, std::int64_t rows, std::int64_t columns) {
+  constexpr std::int64_t step = Bytes / sizeof(T);
+  for (std::int64_t row = 0; row < rows; ++row, out += columns) {
+    const Vector<T> copies = in[row * stride] - Vector<T>{};
+    std::memcpy(out, &copies, Bytes);
+    for (std::int64_t i = step; i < columns; i += step) std::memcpy(out + i, &copies, Bytes);
+  }
+}
+
 /// A pack of elements makes `copies` packs, so every store is a whole one. Returns how many elements it took.
 template <class T>
 VARIATE_INLINE std::int64_t repeat_in_packs(T* out, const T* in, std::int64_t count, int copies) {
@@ -121,12 +132,9 @@ __attribute__((flatten)) std::int64_t read(const Strides& given, std::byte* dens
                                        : repeat_each<4, Word>;
     repeat(reinterpret_cast<Word*>(out), reinterpret_cast<const Word*>(in), rows);
   } else if (strides.column == 0) {
-    // Each row's last store runs over into the next row, which then overwrites it.
-    for (std::int64_t row = 0; row < rows; ++row, out += columns) {
-      const Vector<Word> copies = Word(in[row * strides.row]) - Vector<Word>{};
-      std::memcpy(out, &copies, register_bytes);
-      for (std::int64_t i = lanes; i < columns; i += lanes) std::memcpy(out + i, &copies, register_bytes);
-    }
+    // A store that is no wider than it need be seldom straddles two cache lines.
+    const auto fill = columns * sizeof(T) <= 16 ? fill_rows<16, Word> : fill_rows<register_bytes, Word>;
+    fill(reinterpret_cast<Word*>(out), reinterpret_cast<const Word*>(in), strides.row, rows, columns);
   } else if (strides.column == 1 && columns >= lanes) {
     for (std::int64_t row = 0; row < rows; ++row, out += columns, in += strides.row) {
 #pragma GCC unroll 4
