@@ -73,10 +73,7 @@ std::optional<CsvBody> body_under_header(std::string_view text, const std::vecto
       const std::size_t most = best ? best->targets.size() : 0;
       if (best && most == wanted.size() && start >= best_line) break;
       // Under the wrong separator, "a","b" is a cell a with a flaw.
-      if (!records.well_quoted()) {
-        records.end_with_first_line();
-        continue;
-      }
+      if (!records.well_quoted()) continue;
       std::vector<CsvTarget> targets = targets_named(records.cells(), wanted);
       if (targets.size() < most || (targets.size() == most && (!best || start >= best_line))) continue;
       best = {records.rest(), separator, records.used_width(), std::move(targets)};

@@ -59,23 +59,31 @@ std::size_t CsvRecords::used_width() const {
          std::find_if(cells_.rbegin(), cells_.rend(), [](auto cell) { return !cell.empty(); });
 }
 
-void CsvRecords::end_with_first_line() {
-  rest_ = from_here_;
-  line_feed_ = first_in(rest_, '\n');
-  take_line();
-}
-
 void CsvRecords::read_record() {
   from_here_ = rest_;
+  const std::string_view first_line = take_line();
+  const char* first_line_feed = line_feed_;
+  // A quote that a comment leaves open must not take in the rows below.
+  well_quoted_ = read_cells(first_line, !first_line.starts_with("# "));
+  if (well_quoted_) return;
+  // Nor must a stray one, in a title say.
+  rest_ = from_here_.substr(first_line.size());
+  line_feed_ = first_line_feed;
+  std::string unquoted(first_line);
+  std::erase(unquoted, '"');
+  read_cells(unquoted, false);
+  if (cells_.empty()) cells_.emplace_back();
+}
+
+/// False unless the quotes are in order.
+bool CsvRecords::read_cells(std::string_view first_line, bool may_go_on) {
   cells_.clear();
   bytes_.clear();
   has_ended_ = false;
-  well_quoted_ = parse(take_line());
-  // A quote that a comment leaves open must not take in the rows below.
-  while (!has_ended_ && well_quoted_ && !rest_.empty() && !from_here_.starts_with("# "))
-    well_quoted_ = parse(take_line());
+  bool is_whole = parse(first_line);
+  while (!has_ended_ && is_whole && may_go_on && !rest_.empty()) is_whole = parse(take_line());
   if (!has_ended_ && csv_fini(&parser_, add_cell, end_record, this) != 0) {
-    well_quoted_ = false;
+    is_whole = false;
     leniently(parser_, [&] { csv_fini(&parser_, add_cell, end_record, this); });
   }
   // Only now has `bytes_` stopped moving.
@@ -84,6 +92,7 @@ void CsvRecords::read_record() {
     cell = {start, cell.size()};
     start += cell.size();
   }
+  return is_whole;
 }
 
 std::string_view CsvRecords::take_line() {

@@ -25,10 +25,9 @@ class CsvRecords {
   const Cells& cells() const { return cells_; }
   /// How many there are, without the empty ones at the end.
   std::size_t used_width() const;
-  /// False if a quote is left open, or is closed in the middle of a cell.
+  /// False if a quote is left open, or is closed in the middle of a cell. The record is then one line, and
+  /// its cells are those that it would have with no quotes.
   bool well_quoted() const { return well_quoted_; }
-  /// Ends this record with its first line, so that a stray quote hides none of the lines below.
-  void end_with_first_line();
   /// How many empty rows `next` skipped to get here.
   std::size_t empty_lines_before() const { return empty_lines_; }
   /// The text from this record on, and the text after it.
@@ -37,6 +36,7 @@ class CsvRecords {
 
  private:
   void read_record();
+  bool read_cells(std::string_view first_line, bool may_go_on);
   std::string_view take_line();
   bool parse(std::string_view line);
   static void add_cell(void* bytes, std::size_t size, void* self);

@@ -100,6 +100,14 @@ TEST_CASE("a quoted header gives its separator, even if only its first column is
   CHECK(same_bits(column("\"x\",\"y\"\n306,1\n"), std::vector{306.0}));
 }
 
+TEST_CASE("a stray quote above a table with no header loses no row") {
+  const auto matrix = [](const char* text) { return io::parse_csv_matrix(text, {.name = ""}); };
+  for (const char* text :
+       {"\"Ward 3\ntime\n3\n\"4\"\n5\n", "\"Ward 3\n\"3\"\n\"4\"\n\"5\"\n", "\"\n3\n4\n5\n"})
+    CHECK(matrix(text).to_vector<double>() == std::vector{3.0, 4.0, 5.0});
+  check_refused([&] { matrix("\"1,2,3\n4,5,\"6\"\n7,8,9\n"); }, "line 1: a quote is left open");
+}
+
 TEST_CASE("one cell settles the decimal mark for the others") {
   CHECK(same_bits(column("x\n1,234\n0,5\n"), std::vector{1.234, 0.5}));
   CHECK(same_bits(column("x;y\n1.234;0\n1.25;0\n"), std::vector{1.234, 1.25}));
