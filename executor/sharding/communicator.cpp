@@ -19,20 +19,24 @@ Tensor Share::of(const Tensor& whole) const {
 }
 
 void Communicator::together(const std::function<void()>& work) {
-  std::vector<std::int64_t> failed(size());
+  enum Outcome : std::int64_t { done, failed, unavailable };
+  std::vector<std::int64_t> outcomes(size());
   std::string message;
   try {
     work();
   } catch (const std::bad_alloc&) {
-    failed[rank()] = 1;
+    outcomes[rank()] = failed;
     message = "out of memory";
   } catch (const std::exception& error) {
-    failed[rank()] = 1;
+    outcomes[rank()] = dynamic_cast<const Unavailable*>(&error) != nullptr ? unavailable : failed;
     message = error.what();
   }
-  all_reduce(failed);
-  if (const auto first = std::ranges::find(failed, 1); first != failed.end())
-    throw Error(broadcast(static_cast<int>(first - failed.begin()), message));
+  all_reduce(outcomes);
+  const auto first = std::ranges::find_if(outcomes, [](std::int64_t outcome) { return outcome != done; });
+  if (first == outcomes.end()) return;
+  message = broadcast(static_cast<int>(first - outcomes.begin()), message);
+  if (*first == unavailable) throw Unavailable(message);
+  throw Error(message);
 }
 
 std::string Communicator::broadcast(int root, std::string_view text) {

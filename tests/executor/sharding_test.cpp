@@ -173,6 +173,15 @@ TEST_CASE_FIXTURE(Sharded, "a bad value on one rank ends all with one message, w
   check_error({last[1]}, error_of([&] { Executor(one_thread).run(program, feeds, {last[1]}); }));
 }
 
+TEST_CASE("a formula that one rank lacks is unavailable on all") {
+  on_ranks(2, [](const auto& own) {
+    const auto work = [&] {
+      if (own->rank() == 1) Laplace(0, 1).covariance();
+    };
+    CHECK_THROWS_AS(own->together(work), Unavailable);
+  });
+}
+
 TEST_CASE_FIXTURE(Sharded, "feeds that differ between ranks are refused on all") {
   const Expr x = input("x", ramp({4, 2})), y = input("y", ramp({4}));
   const Expr total = sum(x) + sum(y);
