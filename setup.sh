@@ -2,7 +2,7 @@
 # Each form first installs the Debian packages that it lacks.
 # ./setup.sh                 builds the library and build/variate, and runs an example
 # ./setup.sh mpi             builds build/variate with --shard, for mpirun
-# ./setup.sh python          builds the Python package in build/python, for build/venv/bin/python
+# ./setup.sh python          builds the Python package in build/python, where build/venv/bin/python finds it
 # ./setup.sh test            builds everything, and runs the tests
 # ./setup.sh test-gpu        runs them on an NVIDIA GPU; see docs/gpu.md
 # ./setup.sh test-sanitizers runs those in C++ under the address, undefined-behaviour and thread sanitizers
@@ -30,6 +30,7 @@ configure_with_python() {
     build/venv/bin/pip install --quiet --requirement tests/python/requirements.txt
     cp tests/python/requirements.txt build/venv
   fi
+  echo "$PWD/build/python" > "$(build/venv/bin/python -c 'import site; print(site.getsitepackages()[0])')/variate.pth"
   configure -DVARIATE_BUILD_PYTHON=ON -DPython_EXECUTABLE="$PWD/build/venv/bin/python" "$@"
 }
 
