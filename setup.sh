@@ -58,6 +58,8 @@ unpack_for_arm() (
              -o Dir::State="$downloads" -o Dir::State::status=/dev/null -o Dir::Cache="$downloads")
   "${apt[@]}" update
   "${apt[@]}" install --download-only --no-install-recommends "$@"
+  # The cross compiler's C library lacks the modules of iconv.
+  dpkg --fsys-tarfile "$downloads"/archives/libc6_*.deb | tar -x -C "$downloads" --one-top-level=unpacked --wildcards '*/gconv/*'
   rm -f "$downloads"/archives/{libc6,libc-dev,libgcc,libstdc++,linux-libc}*.deb
   for package in "$downloads"/archives/*.deb; do dpkg --extract "$package" "$downloads/unpacked"; done
   mv "$downloads/unpacked" build-arm/libraries

@@ -7,4 +7,5 @@ set(unpacked ${CMAKE_BINARY_DIR}/libraries)
 set(CMAKE_PREFIX_PATH ${unpacked}/usr)
 set(library_path ${unpacked}/usr/lib/aarch64-linux-gnu:${unpacked}/lib/aarch64-linux-gnu)
 set(CMAKE_EXE_LINKER_FLAGS_INIT -Wl,-rpath-link,${library_path})
-set(CMAKE_CROSSCOMPILING_EMULATOR qemu-aarch64 -L /usr/aarch64-linux-gnu -E LD_LIBRARY_PATH=${library_path})
+set(CMAKE_CROSSCOMPILING_EMULATOR qemu-aarch64 -L /usr/aarch64-linux-gnu -E LD_LIBRARY_PATH=${library_path}
+    -E GCONV_PATH=${unpacked}/usr/lib/aarch64-linux-gnu/gconv)

@@ -37,7 +37,7 @@ std::string_view trimmed(std::string_view cell) {
 }  // namespace
 
 CsvRecords::CsvRecords(std::string_view text, char separator)
-    : from_here_(text), rest_(text), line_feed_(first_in(text, '\n')), separator_(separator) {
+    : from_here_(text), rest_(text), line_feed_(first_in(text, '\n')) {
   csv_init(&parser_, strict);
   csv_set_delim(&parser_, separator);
   csv_set_blk_size(&parser_, 1 << 16);

@@ -46,7 +46,6 @@ class CsvRecords {
   std::string_view from_here_, rest_;
   /// The first in `rest_`, kept so that a text with none is searched only once.
   const char* line_feed_;
-  char separator_;
   /// What the cells view.
   std::string bytes_;
   Cells cells_;

@@ -80,6 +80,8 @@ Utf8Text::Utf8Text(std::string_view bytes) : view_(bytes.substr(bytes.starts_wit
   char *in = const_cast<char*>(bytes.data()), *out = converted_.data();
   std::size_t unread = bytes.size(), room = converted_.size();
   iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  if (reinterpret_cast<std::intptr_t>(converter) == -1)
+    fail("the text is UTF-16, which this system's iconv cannot read; save it as UTF-8");
   iconv(converter, &in, &unread, &out, &room);
   iconv_close(converter);
   if (unread > 0) fail("the text starts as UTF-16, but is not at byte {}", bytes.size() - unread);
