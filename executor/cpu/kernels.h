@@ -72,6 +72,7 @@ struct Chain;
 
 struct Kernels {
   const char* name;
+  std::int64_t register_bytes;
   /// `lane` is the dtype of the last argument.
   Instruction::Kernel (*elementwise)(const char* op, DType lane, unsigned uniform);
   Instruction::Kernel (*chain)(const Chain& chain, DType lane);

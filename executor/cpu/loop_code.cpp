@@ -226,7 +226,7 @@ class Assembler {
 }  // namespace
 
 LoopCode::LoopCode(const Step& step, const Context& context)
-    : block_rows(choose_block_rows(step, context.plan)) {
+    : block_rows(choose_block_rows(step, context.plan, *context.target.kernels)) {
   Assembler(*this, step, context).assemble();
 }
 

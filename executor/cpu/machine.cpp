@@ -26,7 +26,7 @@ void copy_bytes(const std::byte* from, std::int64_t bytes, std::byte* to, int th
 }  // namespace
 
 Machine::Machine(const Subgraph& graph, std::span<const Shape> input_shapes, const Target& target)
-    : variate::Machine(with_row_constants(make_plan(graph, input_shapes, own_form))),
+    : variate::Machine(with_row_constants(make_plan(graph, input_shapes, own_form), *target.kernels)),
       context_{plan_, target, std::vector<Buffer>(plan_.values.size())} {
   for (std::size_t id = 0; id < plan_.values.size(); ++id) {
     Buffer& buffer = context_.buffers[id];

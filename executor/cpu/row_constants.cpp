@@ -24,7 +24,8 @@ Shape one_for_each_row(Shape shape, int row_rank) {
 
 class Narrower {
  public:
-  explicit Narrower(Plan& plan) : plan_(plan), step_counts_(plan.values.size()) {
+  Narrower(Plan& plan, const Kernels& kernels)
+      : plan_(plan), kernels_(kernels), step_counts_(plan.values.size()) {
     for (const Step& step : plan.steps) {
       for (const Member& member : step.members) ++step_counts_[member.value];
     }
@@ -39,7 +40,7 @@ class Narrower {
           known->second.push_back(member.value);
       }
     }
-    if (users.empty() || choose_block_rows(step, plan_) > max_block_rows) return;
+    if (users.empty() || choose_block_rows(step, plan_, kernels_) > max_block_rows) return;
     for (const auto& entry : users) {
       const ValueId id = entry.first;
       if (!std::ranges::all_of(entry.second, [&](ValueId user) { return can_take_one(user, id); })) continue;
@@ -80,14 +81,15 @@ class Narrower {
   }
 
   Plan& plan_;
+  const Kernels& kernels_;
   /// A value that several steps compute must keep its node.
   std::vector<int> step_counts_;
 };
 
 }  // namespace
 
-Plan with_row_constants(Plan plan) {
-  Narrower narrower(plan);
+Plan with_row_constants(Plan plan, const Kernels& kernels) {
+  Narrower narrower(plan, kernels);
   for (const Step& step : plan.steps) {
     if (!step.rows.empty()) narrower.narrow(step);
   }

@@ -13,8 +13,9 @@
 namespace variate::cpu {
 namespace {
 
-/// What a block's live values may take together: most of the first-level cache.
-constexpr std::int64_t block_bytes = 24 << 10;
+/// What a block's live values may take together: most of the first-level cache, or so many SIMD registers if
+/// that is more, since wider kernels finish sooner but take as long to dispatch.
+constexpr std::int64_t block_bytes = 24 << 10, block_registers = 768;
 /// What the last level of cache can be counted on to hold.
 constexpr std::int64_t last_cache_bytes = 8 << 20;
 /// With fewer elements in a block, dispatch would cost more than missing that cache does.
@@ -94,7 +95,7 @@ double cost_per_element(const Node& node) {
   }
 }
 
-std::int64_t choose_block_rows(const Step& step, const Plan& plan) {
+std::int64_t choose_block_rows(const Step& step, const Plan& plan, const Kernels& kernels) {
   if (step.rows.empty() || has_row_constants(step, plan)) return 1;
   std::int64_t widest = 1, preferred = 1, narrow_members = 0;
   for (const Member& member : step.members) {
@@ -105,7 +106,7 @@ std::int64_t choose_block_rows(const Step& step, const Plan& plan) {
     preferred = std::max(preferred, preferred_rows(member, step, plan));
   }
   const std::int64_t row_bytes = peak_row_bytes(step, plan);
-  std::int64_t rows = block_bytes / row_bytes;
+  std::int64_t rows = std::max(block_bytes, block_registers * kernels.register_bytes) / row_bytes;
   // Members with one element in a row spend much of their time on dispatch. If most are such, the others do
   // better to use the second-level cache, unless their rows are long or come from main memory.
   const bool is_cached = plan.sizes.bound(step.rows) <= last_cache_bytes / row_bytes;

@@ -1,12 +1,13 @@
 #pragma once
 // How a loop's rows are cut up. Both choices depend only on the plan, never on the number of threads.
 
+#include "variate/executor/cpu/kernels.h"
 #include "variate/executor/plan.h"
 
 namespace variate::cpu {
 
 /// The rows that go through the loop's members together.
-std::int64_t choose_block_rows(const Step& step, const Plan& plan);
+std::int64_t choose_block_rows(const Step& step, const Plan& plan, const Kernels& kernels);
 
 /// The most chunks of blocks that threads can take; 1 if threads would not pay. Each chunk needs
 /// `totals_bytes` for its accumulations.

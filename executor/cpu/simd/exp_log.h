@@ -80,7 +80,7 @@ VARIATE_INLINE Pack<T> expm1(Pack<T> x) {
 
 template <class T>
 VARIATE_INLINE PackMask<T> is_positive_normal(Pack<T> x) {
-  return x >= math::smallest_normal<T> && x <= math::largest<T>;
+  return PackMask<T>(are_positive_normal<T>(x.batch()));
 }
 
 template <class T>

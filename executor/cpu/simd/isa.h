@@ -90,6 +90,22 @@ VARIATE_INLINE Batch<T> multiply_add(Batch<T> a, Batch<T> b, Batch<T> c) {
 #endif
 }
 
+/// Neither 0, subnormal, negative, infinite nor NaN.
+template <class T>
+VARIATE_INLINE BatchMask<T> are_positive_normal(Batch<T> x) {
+#if defined(__AVX512F__)
+  using Register = typename BatchMask<T>::register_type;
+  constexpr int every_other_class = 0xff;
+  if constexpr (math::is_single<T>) {
+    return Register(~_mm512_fpclass_ps_mask(x, every_other_class));
+  } else {
+    return Register(~_mm512_fpclass_pd_mask(x, every_other_class));
+  }
+#else
+  return (Batch<T>(math::smallest_normal<T>) <= x) & (x <= Batch<T>(math::largest<T>));
+#endif
+}
+
 /// Reads one byte, 0 or 1, for each lane.
 template <class T>
 VARIATE_INLINE BatchMask<T> load_mask(const bool* from) {

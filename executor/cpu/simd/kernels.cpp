@@ -16,6 +16,7 @@ Instruction::Kernel elementwise_kernel(const char* op, DType lane, unsigned unif
 }  // namespace
 
 constinit const Kernels kernels{VARIATE_NAME_OF(VARIATE_ISA),
+                                register_bytes,
                                 elementwise_kernel,
                                 chain_kernel,
                                 draw_kernel,

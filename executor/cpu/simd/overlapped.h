@@ -70,4 +70,25 @@ VARIATE_INLINE std::int64_t map_overlapped(T* out, const T* x, std::int64_t coun
   return i;
 }
 
+/// With registers to spare, the short chains of float32 do better side by side, under one test.
+template <class T>
+inline constexpr bool prefers_abreast = math::is_single<T>&& register_count > 16;
+
+/// The same as `map_overlapped`, the packs J at a time. It leaves the last few.
+template <class O, class T, class Prefetch, int... J>
+VARIATE_INLINE std::int64_t map_abreast(T* out, const T* x, std::int64_t count, Prefetch prefetch,
+                                        std::integer_sequence<int, J...> /*packs*/) {
+  using H = Halves<O, T>;
+  constexpr std::int64_t step = Pack<T>::size, group = sizeof...(J) * step;
+  std::int64_t i = 0;
+  for (; i + group <= count; i += group) {
+    const Pack<T> given[] = {Pack<T>::load(x + i + J * step)...};
+    if (!all((H::is_ordinary(given[J]) && ...))) break;
+    (prefetch(i + J * step), ...);
+    const decltype(H::start(given[0])) started[] = {H::start(given[J])...};
+    (H::finish(started[J]).store(out + i + J * step), ...);
+  }
+  return i;
+}
+
 }  // namespace variate::cpu::VARIATE_ISA
