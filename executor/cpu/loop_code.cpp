@@ -21,6 +21,8 @@ void pass_on(const Instruction& in, Block& block) {
   if (to != from) std::memcpy(to, from, block.rows * in.width * in.args[1]);
 }
 
+void point_at(const Instruction& in, Block& block) { block.slots[in.out] = block.slots[in.args[0]]; }
+
 void fill_with_zeros(const Instruction& in, Block& block) {
   std::memset(block.slots[in.out], 0, block.rows * in.width * in.args[1]);
 }
@@ -44,6 +46,9 @@ class Assembler {
     code_.body.reserve(step_.members.size());
     code_.chains.reserve(chaining.chains.size());
     code_.turns.reserve(step_.members.size());
+    // A `where` that a block decides would copy one side. To memory, that side can go at once.
+    for (auto member = step_.members.rbegin(); member != step_.members.rend(); ++member)
+      find_side(*member, &Slots::compute_in_result);
     add_tests(nullptr);
     for (std::size_t at = 0; at < step_.members.size(); ++at) {
       const Member& member = step_.members[at];
@@ -63,6 +68,14 @@ class Assembler {
 
  private:
   std::size_t operand_count(const Member& member) const { return plan_.values[member.value].operands.size(); }
+
+  /// The first side that a `where` may have to copy, and that `spares` the copy; 0 if there is none.
+  int find_side(const Member& member, bool (Slots::*spares)(const Member&, std::size_t)) {
+    for (const int side : {1, 2}) {
+      if (needs_.of(member).copies[side].any() && (slots_.*spares)(member, side)) return side;
+    }
+    return 0;
+  }
 
   Instruction& add_instruction(const Member& member) {
     Instruction& instruction = (member.invariant ? code_.prologue : code_.body).emplace_back();
@@ -91,10 +104,11 @@ class Assembler {
         if ((node.args[i].dtype() == node.type.dtype) == in_place) slots_.release(member, i);
       }
     };
+    const int held_side = find_side(member, &Slots::hold_for_result);
     release(true);
     instruction.out = slots_.result(member);
     release(false);
-    add_stand_ins(member, instruction, instruction.out);
+    add_stand_ins(member, instruction, instruction.out, held_side);
     if (!step_.rows.empty() && operand_count(member) == 1 && cost_per_element(node) >= light_cost)
       costly_.push_back({&instruction, instruction.width * size_of(node.type.dtype)});
   }
@@ -128,18 +142,26 @@ class Assembler {
   }
 
   /// What takes the place of a kernel in the blocks that skip it.
-  void add_stand_ins(const Member& member, const Instruction& skipped, int out) {
+  void add_stand_ins(const Member& member, const Instruction& skipped, int out, int held_side = 0) {
     const Need& need = needs_.of(member);
     const Type& type = node_of(member, plan_).type;
-    const auto add = [&](Instruction::Kernel kernel, int source, const Gate& gate) {
+    const auto add = [&](Instruction::Kernel kernel, int to, int source, const Gate& gate) {
       Instruction& in = add_aid(type.shape, gate);
-      in.run = kernel, in.out = out;
+      in.run = kernel, in.out = to;
       in.args[0] = source, in.args[1] = static_cast<int>(size_of(type.dtype));
     };
-    if (need.zero.any()) add(fill_with_zeros, 0, {.unless = need.unused, .only_if = need.zero});
-    for (int i = 1; i < 3; ++i) {
-      if (need.copies[i].any())
-        add(pass_on, skipped.args[i], {.unless = need.idle(), .only_if = need.copies[i]});
+    if (need.zero.any()) add(fill_with_zeros, out, 0, {.unless = need.unused, .only_if = need.zero});
+    int pointer = 0;
+    if (held_side != 0) {
+      slots_.redirect(member, pointer = slots_.spare(1));
+      // A `where` may load a side that was skipped, so the pointer is valid from the start.
+      code_.prologue.push_back({.run = point_at, .out = pointer, .args = {out}});
+      add(point_at, pointer, out, {.unless = need.unused});
+    }
+    for (const int side : {1, 2}) {
+      if (need.copies[side].none()) continue;
+      add(side == held_side ? point_at : pass_on, side == held_side ? pointer : out, skipped.args[side],
+          {.unless = need.idle(), .only_if = need.copies[side]});
     }
   }
 

@@ -37,6 +37,29 @@ std::int64_t Slots::block_bytes(const Shape& shape, std::int64_t element_bytes) 
 
 Slots::Local& Slots::local(ValueId id) { return locals_[position_of(id, step_)]; }
 
+/// Null unless an elementwise member computes it, for this loop alone.
+Slots::Local* Slots::lanewise_operand(const Member& member, std::size_t index) {
+  const ValueId id = context_.plan.values[member.value].operands[index];
+  if (!member.is_local[index] || context_.plan.values[id].kind() != Kind::elementwise) return nullptr;
+  return step_.members[position_of(id, step_)].stored ? nullptr : &local(id);
+}
+
+bool Slots::compute_in_result(const Member& member, std::size_t index) {
+  Local* operand = lanewise_operand(member, index);
+  if (operand == nullptr || operand->uses_left > 1 || !(member.stored || local(member.value).heir != nullptr))
+    return false;
+  operand->heir = &member;
+  return true;
+}
+
+bool Slots::hold_for_result(const Member& member, std::size_t index) {
+  Local *operand = lanewise_operand(member, index), &own = local(member.value);
+  if (operand == nullptr || operand->uses_left == 1 || member.stored || own.heir != nullptr) return false;
+  own.held = operand;
+  ++operand->uses_left;
+  return true;
+}
+
 /// With one row and room to overrun, a window would never move.
 bool Slots::needs_window(ValueId id) const {
   return !step_.rows.empty() || context_.buffers[id].padding < overrun_bytes;
@@ -85,7 +108,10 @@ int Slots::result(const Member& member, bool lasts) {
   const Expr& node = context_.plan.values[id].node;
   const std::int64_t bytes = block_bytes(node.shape(), size_of(node.dtype()));
   Local& own = local(id);
-  if (member.stored && needs_window(id)) {
+  if (own.slot != 0) return own.slot;  // an operand is there already
+  if (own.heir != nullptr) {
+    own.slot = result(*own.heir);
+  } else if (member.stored && needs_window(id)) {
     add_window(code_.writes, id, node);
     if (node->op.kind != Kind::rows || own.uses_left > 0) allow_overrun(code_.writes.back(), node);
     own.slot = code_.writes.back().slot;
@@ -112,8 +138,10 @@ int Slots::totals(const Member& member) {
 
 void Slots::release(const Member& member, std::size_t index) {
   if (!member.is_local[index]) return;
-  Local& used = local(context_.plan.values[member.value].operands[index]);
-  if (--used.uses_left == 0 && used.region.offset >= 0) passing_.give_back(used.region);
+  Local* used = &local(context_.plan.values[member.value].operands[index]);
+  for (; used != nullptr && --used->uses_left == 0; used = used->held) {
+    if (used->region.offset >= 0) passing_.give_back(used->region);
+  }
 }
 
 void Slots::finish() {

@@ -22,6 +22,12 @@ class Slots {
   int result(const Member& member, bool lasts = false);
   /// From now on, users find the member's result by this slot.
   void redirect(const Member& member, int slot) { local(member.value).slot = slot; }
+  /// If the member's result goes to memory and nothing else uses this operand, has the operand computed
+  /// there. Returns whether it will be. Later members must ask first, and all before any result is placed.
+  bool compute_in_result(const Member& member, std::size_t index);
+  /// If this operand is in a register and has other uses to come, keeps it there as long as the member's
+  /// result, which may then be a mere pointer to it. Returns whether it does.
+  bool hold_for_result(const Member& member, std::size_t index);
   /// The totals of an accumulation, which last for this one member unless it crosses rows.
   int totals(const Member& member);
   /// The first of `count` consecutive slots.
@@ -42,10 +48,15 @@ class Slots {
     int slot = 0, uses_left = 0;
     /// Set if its register can be reused after the last use.
     Arena::Region region{};
+    /// The user in whose place it is computed, if any.
+    const Member* heir = nullptr;
+    /// The operand that lives as long as it does, if any.
+    Local* held = nullptr;
   };
 
   std::int64_t block_bytes(const Shape& shape, std::int64_t element_bytes) const;
   Local& local(ValueId id);
+  Local* lanewise_operand(const Member& member, std::size_t index);
   bool needs_window(ValueId id) const;
   void add_window(std::vector<WindowSlot>& windows, ValueId id, const Expr& view);
   void allow_overrun(WindowSlot& window, const Expr& view);
