@@ -152,7 +152,18 @@ VARIATE_INLINE void store_mask(BatchMask<T> mask, bool* to) {
 /// `store_mask` for consecutive masks.
 template <class T, std::size_t Count>
 VARIATE_INLINE void store_masks(const BatchMask<T> (&masks)[Count], bool* to) {
-#if defined(__AVX2__) && !defined(__AVX512F__)
+#if defined(__AVX512F__)
+  // Joined, they fill a register of bytes.
+  if constexpr (Count == sizeof(T)) {
+    const auto sixteen = [&](std::size_t j) -> __mmask16 {
+      if constexpr (math::is_single<T>) return masks[j].data;
+      return _mm512_kunpackb(masks[2 * j + 1].data, masks[2 * j].data);
+    };
+    const __mmask64 all =
+        _mm512_kunpackd(_mm512_kunpackw(sixteen(3), sixteen(2)), _mm512_kunpackw(sixteen(1), sixteen(0)));
+    return _mm512_storeu_si512(to, _mm512_maskz_set1_epi8(all, 1));
+  }
+#elif defined(__AVX2__)
   // Narrowing a register's worth at once takes a third of the shuffles.
   if constexpr (Count % sizeof(T) == 0) {
     const auto words = [&](std::size_t j) {
