@@ -17,6 +17,9 @@ namespace variate::cpu {
 /// Kernels work in whole SIMD registers, so they may touch this many bytes past a block's last element.
 inline constexpr std::int64_t overrun_bytes = 128;
 
+/// An op below this cost is bound by loads and stores.
+inline constexpr int light_cost = 8;
+
 /// The rows that a loop has in hand.
 struct Block {
   /// Where each value's part of the block is.
@@ -38,6 +41,9 @@ struct Instruction {
   int out = 0, args[max_args] = {};
   /// Bit k says that argument k is one element that stands for all.
   unsigned uniform = 0;
+  /// For a costly op of one float, or a chain that divides: windows to prefetch, whose rows are as large as
+  /// its own. 0 is none.
+  int ahead[2] = {};
 };
 
 using DrawKernel = void (*)(math::Key key, std::uint64_t first, std::int64_t count, std::byte* const* params,

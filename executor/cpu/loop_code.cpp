@@ -109,8 +109,12 @@ class Assembler {
     instruction.out = slots_.result(member);
     release(false);
     add_stand_ins(member, instruction, instruction.out, held_side);
-    if (!step_.rows.empty() && operand_count(member) == 1 && cost_per_element(node) >= light_cost)
-      costly_.push_back({&instruction, instruction.width * size_of(node.type.dtype)});
+    if (operand_count(member) == 1 && cost_per_element(node) >= light_cost) note_costly(member, instruction);
+  }
+
+  void note_costly(const Member& member, Instruction& instruction) {
+    if (step_.rows.empty()) return;
+    costly_.push_back({&instruction, instruction.width * size_of(node_of(member, plan_).type.dtype)});
   }
 
   void add_chain(const ChainedMembers& members) {
@@ -139,6 +143,7 @@ class Assembler {
     }
     instruction.out = slots_.result(*members.last);
     add_stand_ins(*members.last, instruction, instruction.out);
+    if (divides(chain.steps[Chain::factor].link)) note_costly(*members.last, instruction);
   }
 
   /// What takes the place of a kernel in the blocks that skip it.

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "variate/executor/cpu/chain.h"
-#include "variate/executor/cpu/lookahead.h"
 #include "variate/executor/cpu/stage.h"
 #include "variate/executor/cpu/task.h"
 #include "variate/executor/cpu/totals.h"
@@ -51,7 +50,6 @@ struct LoopCode {
   /// What a block runs: the turns' instructions, or one that takes only the turns that are due.
   std::vector<const Instruction*> sequence;
   std::vector<Chain> chains;
-  std::vector<Lookahead> lookaheads;
   std::vector<std::unique_ptr<Task>> tasks;
   std::vector<Task*> draws, resized_tasks;
 

@@ -37,20 +37,15 @@ Windows uncached_windows(const LoopCode& code, std::int64_t rows) {
   return uncached;
 }
 
-/// Takes the windows that the kernels can prefetch out of the list.
-void hand_to_kernels(LoopCode& code, Windows& windows, std::span<const CostlyKernel> costly) {
-  // The instructions point into it.
-  code.lookaheads.reserve(windows.size());
-  for (const CostlyKernel& kernel : costly) {
-    const auto take = [&](int otherwise) {
+/// Deals the kernels the windows that they can prefetch, and takes those out of the list.
+void hand_to_kernels(Windows& windows, std::span<const CostlyKernel> costly) {
+  for (const int round : {0, 1}) {
+    for (const CostlyKernel& kernel : costly) {
       const auto found = std::ranges::find(windows, kernel.row_bytes, &WindowSlot::row_bytes);
-      if (found == windows.end()) return otherwise;
-      const int slot = (*found)->slot;
+      if (found == windows.end()) continue;
+      kernel.instruction->ahead[round] = (*found)->slot;
       windows.erase(found);
-      return slot;
-    };
-    if (const int first = take(-1); first >= 0)
-      kernel.instruction->task = &code.lookaheads.emplace_back(Lookahead{{first, take(first)}});
+    }
   }
 }
 
@@ -98,7 +93,7 @@ void add_prefetches(LoopCode& code, const Step& step, const Plan& plan,
                     std::span<const CostlyKernel> costly) {
   Windows windows = uncached_windows(code, plan.sizes.bound(step.rows));
   if (windows.empty() || code.body.size() < 2 || !leaves_memory_idle(code, step, plan)) return;
-  hand_to_kernels(code, windows, costly);
+  hand_to_kernels(windows, costly);
   const std::vector<const Instruction*> pieces = make_pieces(code, windows);
   if (pieces.empty()) return;
   double total = 0, passed = 0;

@@ -5,7 +5,7 @@
 
 namespace variate::cpu {
 
-/// An instruction that can take a Lookahead.
+/// An instruction that can prefetch as it goes.
 struct CostlyKernel {
   Instruction* instruction;
   std::int64_t row_bytes;

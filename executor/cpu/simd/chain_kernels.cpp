@@ -1,6 +1,7 @@
 #include "variate/executor/cpu/chain.h"
 #include "variate/executor/cpu/simd/entry_points.h"
 #include "variate/executor/cpu/simd/pack.h"
+#include "variate/executor/cpu/simd/prefetcher.h"
 #include "variate/ops/arithmetic_ops.h"
 
 namespace variate::cpu::VARIATE_ISA {
@@ -87,6 +88,7 @@ void run_chain(const Instruction& in, Block& block) {
   const auto elements = [&](int slot) { return reinterpret_cast<T*>(block.slots[slot]); };
   T *start = elements(in.args[0]), *out = elements(in.out);
   T* quotient = keeps_quotient ? elements(chain.quotient_slot) : nullptr;
+  const Prefetcher<T> prefetch(in, block);
 
   const std::int64_t count = block.rows * in.width;
   for (std::int64_t at = 0; at < count;) {
@@ -95,6 +97,7 @@ void run_chain(const Instruction& in, Block& block) {
 #pragma GCC unroll 4
       for (int i = 0; i < group; ++i) {
         const std::int64_t own = at + i * P::size;
+        if constexpr (divides(Factor)) prefetch(own);
         middle[i] = factor.template take<false>(opening.template take<false>(P::load(start + own), own), own);
         last[i] = ending.take(power.template take<false>(middle[i], own), own);
       }

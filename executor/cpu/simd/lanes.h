@@ -3,9 +3,9 @@
 // conversions go as scalars, in loops simple enough for the compiler to vectorise.
 
 #include "variate/executor/cpu/kernels.h"
-#include "variate/executor/cpu/lookahead.h"
 #include "variate/executor/cpu/simd/overlapped.h"
 #include "variate/executor/cpu/simd/pack_math.h"
+#include "variate/executor/cpu/simd/prefetcher.h"
 #include "variate/ops/lane_types.h"
 
 namespace variate::cpu::VARIATE_ISA {
@@ -100,27 +100,6 @@ struct PaddedStream {
   const T* data;
   std::int64_t whole;
   Pack<T> last;
-};
-
-/// Asks for element i of the next block, in the windows of an instruction's Lookahead.
-template <class T>
-class Prefetcher {
- public:
-  VARIATE_INLINE Prefetcher(const Instruction& in, const Block& block) {
-    const auto* lookahead = static_cast<const Lookahead*>(in.task);
-    for (int i = 0; i < 2; ++i) {
-      // With nothing to fetch, the result's own place does no harm.
-      next_[i] = reinterpret_cast<const T*>(block.slots[lookahead != nullptr ? lookahead->slots[i] : in.out]);
-      if (lookahead != nullptr) next_[i] += block.rows * in.width;
-    }
-  }
-  VARIATE_INLINE void operator()(std::int64_t i) const {
-    __builtin_prefetch(next_[0] + i);
-    __builtin_prefetch(next_[1] + i);
-  }
-
- private:
-  const T* next_[2];
 };
 
 template <class O, class T, class... Streams>
