@@ -46,9 +46,9 @@ Slots::Local* Slots::lanewise_operand(const Member& member, std::size_t index) {
 
 bool Slots::compute_in_result(const Member& member, std::size_t index) {
   Local* operand = lanewise_operand(member, index);
-  if (operand == nullptr || operand->uses_left > 1 || !(member.stored || local(member.value).heir != nullptr))
-    return false;
-  operand->heir = &member;
+  const Member* heir = member.stored ? &member : local(member.value).heir;
+  if (operand == nullptr || operand->uses_left > 1 || heir == nullptr) return false;
+  operand->heir = heir;
   return true;
 }
 

@@ -48,7 +48,7 @@ class Slots {
     int slot = 0, uses_left = 0;
     /// Set if its register can be reused after the last use.
     Arena::Region region{};
-    /// The user in whose place it is computed, if any.
+    /// The stored member in whose place it is computed, if any.
     const Member* heir = nullptr;
     /// The operand that lives as long as it does, if any.
     Local* held = nullptr;

@@ -91,6 +91,13 @@ TEST_CASE("skipping changes no value and no derivative") {
   }
 }
 
+TEST_CASE("a long nest of choices needs no deep stack") {
+  const Expr x(Tensor(Numbers(600, 2), {600})), is_positive = x > 0;
+  Expr nest = x * x;
+  for (int depth = 0; depth < 50'000; ++depth) nest = where(is_positive, nest, x);
+  CHECK(holds(nest, {600}, Numbers(600, 4)));
+}
+
 TEST_CASE("skipping keeps the sign of a plain zero") {
   const Expr x(Tensor(Numbers(5000, 2), {5000})), picked = where(x < 1, exp(x), 0);
   CHECK(holds(1 / -picked, {5000}, Numbers(5000, -inf)));

@@ -72,7 +72,7 @@ VARIATE_INLINE std::int64_t map_overlapped(T* out, const T* x, std::int64_t coun
 
 /// On AVX-512 the short chains of float32 do better side by side, under one test.
 template <class T>
-inline constexpr bool prefers_abreast = math::is_single<T>&& register_bytes == 64;
+inline constexpr bool prefers_abreast = register_bytes == 64 && math::is_single<T>;
 
 /// The same as `map_overlapped`, the packs J at a time. It leaves the last few.
 template <class O, class T, class Prefetch, int... J>
