@@ -16,7 +16,7 @@ from families import LARGE, SMALL
 from timing import Result, ratio
 
 Results = dict[str, Result]
-LARGE_PEER_SECONDS = 1e-3
+LARGE_PEER_SECONDS, LARGE_OWN_SECONDS = 1e-3, 5e-5
 WORST = 12
 
 
@@ -156,7 +156,8 @@ def write(parts: dict[str, Results], page: Path) -> None:
         parts[p] for p in ("programs", "families", "layouts", "native", "limits")
     )
     tuned, untuned = named(programs, "^(?!untuned)"), named(programs, "^untuned")
-    near_limits = large(programs) | named(layouts, "^(matmul/512|scalar_parameters/Normal)/")
+    long_runs = {name: result for name, result in programs.items() if result["variate"] > LARGE_OWN_SECONDS}
+    near_limits = long_runs | named(layouts, "^(matmul/512|scalar_parameters/Normal)/")
     sections: dict[str, tuple[Results, Callable[[Results], str]]] = {
         "programs": (tuned, lambda r: f"{summary(r)}.\n\n{comparison(r)}"),
         "untuned": (untuned, lambda r: f"{summary(r)}.\n\n{comparison(r)}"),
