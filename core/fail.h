@@ -31,15 +31,21 @@ template <class Thrown = Error, class... Values>
   throw Thrown(fmt::format(message, std::forward<Values>(values)...));
 }
 
-/// Runs `work`, and puts `place` in front of the message of any Error that it throws.
-template <class Work>
-decltype(auto) at_place(std::string_view place, Work&& work) {
+/// Runs `work`, and puts `place()` in front of the message of any Error that it throws.
+template <class Place, class Work>
+decltype(auto) at_lazy_place(const Place& place, Work&& work) {
   try {
     return work();
   } catch (Error& error) {
-    if (!place.empty()) error.reword(fmt::format("{}: {}", place, error.what()));
+    if (const auto name = place(); !name.empty()) error.reword(fmt::format("{}: {}", name, error.what()));
     throw;
   }
+}
+
+/// The same for a place that is spelt out already.
+template <class Work>
+decltype(auto) at_place(std::string_view place, Work&& work) {
+  return at_lazy_place([place] { return place; }, work);
 }
 
 }  // namespace variate

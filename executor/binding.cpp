@@ -65,11 +65,7 @@ std::string sized_feeds(const Feeds& feeds, const Exprs& inputs) {
 }
 
 Tensor literal_as(const Feed& feed, DType dtype) {
-  try {
-    return feed.value.to(dtype);
-  } catch (const Error& error) {
-    fail("feed '{}': {}", feed.name, error.what());
-  }
+  return at_lazy_place([&] { return "feed '" + feed.name + "'"; }, [&] { return feed.value.to(dtype); });
 }
 
 void check_place(const std::string& subject, const DeviceTensor& tensor, const Machine& machine) {

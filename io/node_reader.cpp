@@ -37,17 +37,6 @@ Names names_of_node(const Json& node) {
   return names;
 }
 
-/// As `at_place`, for a place that is worth spelling out only if there is an error.
-template <class Place, class Work>
-decltype(auto) at_lazy_place(const Place& place, const Work& work) {
-  try {
-    return work();
-  } catch (Error& error) {
-    error.reword(fmt::format("{}: {}", place(), error.what()));
-    throw;
-  }
-}
-
 std::string param_place(const Signature& signature, std::size_t index) {
   return fmt::format("{}: argument '{}'", signature.name,
                      signature.params[std::min(index, signature.params.size() - 1)]);
