@@ -187,10 +187,50 @@ FITS = [
 ]
 
 
+LOG_IN_CELL = Fit(
+    "log_in_cell",
+    "(log(1 + r) - r) / r^2 for -1/64 <= r <= 1/32",
+    lambda r: (mp.log1p(r) - r) / r**2,
+    Shape(-1 / 64, 1 / 32, 2),
+    Shape(-1 / 64, 1 / 32, 2),
+    weight=abs,
+)
+
+
+def to_single(x: mp.mpf) -> mp.mpf:
+    with mp.workprec(24):
+        return +x
+
+
+def cell_reciprocal(cell: int) -> mp.mpf:
+    """For the mantissas in [3/4, 3/2) with these five leading bits: a float32 near their reciprocal.
+
+    Its logarithm is as good as a float32 too (Gal's method). Beside 1 it is 1, so that nothing cancels there.
+    """
+    if cell in (0, 31):
+        return mp.mpf(1)
+    centre = to_single((32 if cell < 16 else 64) / mp.mpf(32.5 + cell))
+    nearby = (centre + mp.ldexp(step, -23) for step in range(-200, 201))
+    return min((to_single(x) for x in nearby), key=lambda x: abs(to_single(mp.log(x)) / mp.log(x) - 1))
+
+
+def print_log_cells() -> None:
+    reciprocals = [cell_reciprocal(cell) for cell in range(32)]
+    print("/// For float32 mantissas by their five leading bits: about 1 / mantissa, and minus the log of that.")
+    print(f"inline constexpr float cell_reciprocals[32]{{{listed(reciprocals)}}};")
+    print(f"inline constexpr float cell_logs[32]{{{listed([to_single(-mp.log(x)) for x in reciprocals])}}};")
+    terms, _, error = minimax(LOG_IN_CELL, LOG_IN_CELL.single)
+    print(f"/// {LOG_IN_CELL.about}. Error {float(error):.0e}.")
+    print(f"inline constexpr double {LOG_IN_CELL.name}[]{{{listed(terms)}}};\n")
+
+
+def listed(singles: list[mp.mpf]) -> str:
+    return ", ".join(f"{float(c):.9g}" for c in singles)
+
+
 def declare(name: str, single: list[mp.mpf], wide: list[mp.mpf]) -> str:
-    short = ", ".join(f"{float(c):.9g}" for c in single)
     long = ", ".join(repr(float(c)) for c in wide)
-    return f"inline constexpr Fit<{len(single)}, {len(wide)}> {name}{{{{{short}}}, {{{long}}}}};"
+    return f"inline constexpr Fit<{len(single)}, {len(wide)}> {name}{{{{{listed(single)}}}, {{{long}}}}};"
 
 
 def main() -> None:
@@ -207,6 +247,7 @@ def main() -> None:
         else:
             print(declare(fit.name, p32, p64))
         print()
+    print_log_cells()
     print("}  // namespace variate::math::fitted")
 
 

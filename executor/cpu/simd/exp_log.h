@@ -2,6 +2,7 @@
 // Exponentials and logarithms of packs.
 
 #include "variate/executor/cpu/simd/pack.h"
+#include "variate/executor/cpu/simd/table_log.h"
 #include "variate/ops/math/reduced.h"
 
 namespace variate::cpu::VARIATE_ISA {

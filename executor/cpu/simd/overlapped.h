@@ -33,7 +33,7 @@ struct Halves<op::Expm1, T> : Halves<op::Exp, T> {
 };
 
 template <class T>
-struct Halves<op::Log, T> {
+requires(!has_table_log<T>) struct Halves<op::Log, T> {
   using Reduction = math::LogReduction<Pack<T>>;
   VARIATE_INLINE static PackMask<T> is_ordinary(Pack<T> x) { return is_positive_normal(x); }
   VARIATE_INLINE static Reduction start(Pack<T> x) { return Reduction::of(x); }
@@ -41,9 +41,11 @@ struct Halves<op::Log, T> {
 };
 
 template <class T>
-struct Halves<op::Log1p, T> : Halves<op::Log, T> {
+struct Halves<op::Log1p, T> {
+  using Reduction = math::LogReduction<Pack<T>>;
   VARIATE_INLINE static PackMask<T> is_ordinary(Pack<T> x) { return has_ordinary_log1p(x) && x != T(0); }
-  VARIATE_INLINE static auto start(Pack<T> x) { return math::LogReduction<Pack<T>>::of_one_plus(x); }
+  VARIATE_INLINE static Reduction start(Pack<T> x) { return Reduction::of_one_plus(x); }
+  VARIATE_INLINE static Pack<T> finish(const Reduction& x) { return x.finish(); }
 };
 
 template <class O, class T>
