@@ -16,6 +16,7 @@ struct Chain {
     power,    ///< squaring; or multiplying each, after a factor
     scale,    ///< multiplying by one number
     shift,    ///< adding
+    closing,  ///< adding each, after a shift
     stage_count
   };
 

@@ -76,7 +76,10 @@ class ChainBuilder {
     const Use other{value.member, 1 - value.operand};
     const bool is_each = is_streamed(node, other.operand), is_first = value.operand == 0;
     if (const bool subtracts = name == op::Subtract::name; subtracts || name == op::Add::name) {
-      return put(next_ == Chain::opening ? Chain::opening : Chain::shift,
+      const int stage = next_ == Chain::opening           ? Chain::opening
+                        : next_ > Chain::shift && is_each ? Chain::closing
+                                                          : Chain::shift;
+      return put(stage,
                  {.link = is_each ? Link::add_each : Link::add_one,
                   .negates_value = subtracts && !is_first,
                   .negates_operand = subtracts && is_first},

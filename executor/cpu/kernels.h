@@ -19,12 +19,21 @@ inline constexpr std::int64_t overrun_bytes = 128;
 
 /// An op below this cost is bound by loads and stores.
 inline constexpr int light_cost = 8;
+/// From this cost on, an op leaves loads to spare for prefetching.
+inline constexpr int slow_cost = 3;
+
+/// What a survey has found a boolean to be in the elements of a block.
+enum class Finding { all_false, all_true, unknown };
 
 /// The rows that a loop has in hand.
 struct Block {
   /// Where each value's part of the block is.
   std::byte** slots;
   std::int64_t first_row, rows;
+  /// The result of the last survey.
+  Finding finding;
+  /// The slots of the windows whose next rows no kernel has prefetched yet, up to a 0.
+  const int* ahead;
 };
 
 /// One member of a loop, applied to a block.
@@ -41,9 +50,8 @@ struct Instruction {
   int out = 0, args[max_args] = {};
   /// Bit k says that argument k is one element that stands for all.
   unsigned uniform = 0;
-  /// For a costly op of one float, or a chain that divides: windows to prefetch, whose rows are as large as
-  /// its own. 0 is none.
-  int ahead[2] = {};
+  /// For a slow kernel: how many of the block's windows `ahead` it prefetches, at most 2.
+  int prefetches = 0;
 };
 
 using DrawKernel = void (*)(math::Key key, std::uint64_t first, std::int64_t count, std::byte* const* params,
@@ -81,6 +89,9 @@ struct Kernels {
   std::int64_t register_bytes;
   /// `lane` is the dtype of the last argument.
   Instruction::Kernel (*elementwise)(const char* op, DType lane, unsigned uniform);
+  /// A kernel that stores nothing, and only sets the block's `finding`. Null unless the op compares floats
+  /// with fixed bounds.
+  Instruction::Kernel (*survey)(const char* op, DType lane, unsigned uniform);
   Instruction::Kernel (*chain)(const Chain& chain, DType lane);
   DrawKernel (*draw)(const char* op, DType dtype);
   /// Copies strided elements to dense ones.

@@ -167,6 +167,7 @@ class Loop final : public Stage {
       copy(worker.slots[window.slot], in_memory(window), window);
     }
     for (const WindowSlot& window : code_.writes) aim(window, own_end);
+    worker.ahead = code_.ahead.data();
     for (const Instruction* instruction : code_.sequence) instruction->run(*instruction, worker);
     for (const WindowSlot& window : code_.writes) copy(in_memory(window), worker.slots[window.slot], window);
   }

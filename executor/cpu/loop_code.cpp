@@ -37,7 +37,7 @@ class Assembler {
         plan_(context.plan),
         kernels_(*context.target.kernels),
         slots_(code, step, context),
-        needs_(step, context.plan, code.block_rows) {}
+        needs_(step, context.plan, code.block_rows, kernels_) {}
 
   void assemble() {
     const Chaining chaining = find_chains(step_, plan_, needs_);
@@ -49,7 +49,7 @@ class Assembler {
     // A `where` that a block decides would copy one side. To memory, that side can go at once.
     for (auto member = step_.members.rbegin(); member != step_.members.rend(); ++member)
       find_side(*member, &Slots::compute_in_result);
-    add_tests(nullptr);
+    add_surveys_after(nullptr);
     for (std::size_t at = 0; at < step_.members.size(); ++at) {
       const Member& member = step_.members[at];
       if (const int chain = chaining.chain_of[at]; chain >= 0) {
@@ -59,7 +59,7 @@ class Assembler {
       } else {
         add_task(member);
       }
-      add_tests(&member);
+      add_surveys_after(&member);
     }
     slots_.finish();
     add_prefetches(code_, step_, plan_, costly_);
@@ -69,10 +69,19 @@ class Assembler {
  private:
   std::size_t operand_count(const Member& member) const { return plan_.values[member.value].operands.size(); }
 
+  bool picks_among_numbers(const Member& member, int side) const {
+    const Node& node = *node_of(member, plan_).args[side].node();
+    return node.op.kind == Kind::elementwise && node.args.size() == 3 && !is_streamed(node, 1) &&
+           !is_streamed(node, 2) && node.args[0].dtype() == DType::boolean;
+  }
+
   /// The first side that a `where` may have to copy, and that `spares` the copy; 0 if there is none.
   int find_side(const Member& member, bool (Slots::*spares)(const Member&, std::size_t)) {
     for (const int side : {1, 2}) {
-      if (needs_.of(member).copies[side].any() && (slots_.*spares)(member, side)) return side;
+      // A side that only picks among numbers serves for the rare case.
+      if (needs_.of(member).copies[side].any() && !picks_among_numbers(member, side) &&
+          (slots_.*spares)(member, side))
+        return side;
     }
     return 0;
   }
@@ -95,6 +104,7 @@ class Assembler {
   /// The result may overwrite an operand of its own dtype, which keeps the block's footprint small.
   void add_elementwise(const Member& member) {
     const Node& node = node_of(member, plan_);
+    if (node.type.dtype == DType::boolean) add_survey_before(member);
     Instruction& instruction = add_instruction(member);
     for (std::size_t i = 0; i < operand_count(member); ++i) add_operand(instruction, member, i);
     instruction.run =
@@ -109,7 +119,9 @@ class Assembler {
     instruction.out = slots_.result(member);
     release(false);
     add_stand_ins(member, instruction, instruction.out, held_side);
-    if (operand_count(member) == 1 && cost_per_element(node) >= light_cost) note_costly(member, instruction);
+    const double cost = cost_per_element(node);
+    if (cost >= slow_cost && (cost < light_cost || operand_count(member) == 1))
+      note_costly(member, instruction);
   }
 
   void note_costly(const Member& member, Instruction& instruction) {
@@ -170,17 +182,34 @@ class Assembler {
     }
   }
 
-  /// Tests the conditions that have just been computed, or with no member, those that are in memory.
-  void add_tests(const Member* source) {
+  void add_survey_before(const Member& source) {
+    const auto condition = std::ranges::find(needs_.conditions(), &source, &Condition::source);
+    if (condition == needs_.conditions().end() || condition->early_survey == nullptr) return;
+    Instruction& survey = add_survey(*condition, node_of(source, plan_).type.shape);
+    for (std::size_t i = 0; i < operand_count(source); ++i) add_operand(survey, source, i);
+    survey.run = condition->early_survey;
+  }
+
+  /// Surveys a condition that has just been stored, or with no member, those that are in memory.
+  void add_surveys_after(const Member* source) {
     for (const Condition& condition : needs_.conditions()) {
       if (condition.source != source) continue;
       const Node& user = node_of(*condition.user, plan_);
-      Instruction& test =
-          add_aid(user.type.shape, {.unless = source != nullptr ? needs_.of(*source).idle() : Outcomes()});
-      test.args[0] = slots_.operand(*condition.user, condition.operand);
-      test.uniform = is_streamed(user, condition.operand) ? 0 : 1;
-      code_.turns.back().tests = condition.number;
+      Instruction& survey = add_survey(condition, visited_shape(user));
+      survey.run = survey_booleans;
+      survey.args[0] = slots_.operand(*condition.user, condition.operand);
+      survey.uniform = is_streamed(user, condition.operand) ? 0 : 1;
     }
+  }
+
+  Instruction& add_survey(const Condition& condition, const Shape& shape) {
+    const Member* source = condition.source;
+    Instruction& survey = add_aid(
+        shape,
+        {.unless = condition.outcomes() | (source != nullptr ? needs_.of(*source).idle() : Outcomes())});
+    code_.turns.back().if_false = always(condition.number, false);
+    code_.turns.back().if_true = always(condition.number, true);
+    return survey;
   }
 
   Instruction& add_aid(const Shape& shape, const Gate& gate) {

@@ -57,6 +57,8 @@ struct LoopCode {
   std::vector<RegisterSlot> registers;
   std::vector<WholeSlot> wholes;
   std::vector<WindowSlot> reads, writes;
+  /// Where each block's `ahead` starts.
+  std::vector<int> ahead{0};
   std::vector<TotalsSlot> totals;
   /// For one thread.
   std::int64_t register_bytes = 0;

@@ -16,6 +16,13 @@ inline std::size_t position_of(ValueId id, const Step& step) {
   return std::ranges::lower_bound(step.members, id, {}, &Member::value) - step.members.begin();
 }
 
+/// For an elementwise node, as in `Instruction::uniform`.
+inline unsigned uniform_operands(const Node& node) {
+  unsigned uniform = 0;
+  for (std::size_t i = 0; i < node.args.size(); ++i) uniform |= is_streamed(node, i) ? 0 : 1U << i;
+  return uniform;
+}
+
 /// The dimensions of a tensor within one of the loop's rows.
 inline Shape row_dims(const Shape& shape, const Step& step) {
   return shape.squeezed().from(step.rows.rank());

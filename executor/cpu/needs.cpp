@@ -31,11 +31,17 @@ bool may_be_skipped(const Member& member, const Value& value) {
 
 class Analysis {
  public:
-  Analysis(const Step& step, const Plan& plan, std::int64_t block_rows)
-      : needs(step.members.size()), step_(step), plan_(plan), block_rows_(block_rows), facts_(needs.size()) {
+  Analysis(const Step& step, const Plan& plan, std::int64_t block_rows, const Kernels& kernels)
+      : needs(step.members.size()),
+        step_(step),
+        plan_(plan),
+        block_rows_(block_rows),
+        kernels_(kernels),
+        facts_(needs.size()) {
     number_choices();
     for (std::size_t at = 0; at < needs.size(); ++at) find_zeros(at);
     for (std::size_t at = needs.size(); at-- > 0;) find_uses(at);
+    for (Condition& condition : conditions) find_early_survey(condition);
     keep_worthwhile();
   }
 
@@ -52,7 +58,7 @@ class Analysis {
     Zero zero;
     /// The outcomes that leave some user reading it.
     Outcomes read;
-    /// For a `where`, under these it does not look at operand 1 or 2.
+    /// For a `where`, under these it does not look at an operand.
     Outcomes ignores[3];
   };
 
@@ -94,6 +100,10 @@ class Analysis {
 
   void find_zeros(std::size_t at) {
     const Expr& node = value_at(at).node;
+    if (node->op.kind == Kind::check && step_.members[at].is_local[0] &&
+        early_survey(source(at, 0)) != nullptr) {
+      needs[at].unused = settling(at, 0, true);
+    }
     if (node->op.kind != Kind::elementwise) return;
     Zero& own = facts_[at].zero;
     if (is_choice(*node.node())) return find_sides(at);
@@ -121,6 +131,7 @@ class Analysis {
     facts_[at].ignores[1] = no, facts_[at].ignores[2] = yes;
     if (is_streamed(node, 1)) needs[at].copies[1] = yes;
     if (is_streamed(node, 2)) needs[at].copies[2] = no;
+    facts_[at].ignores[0] = needs[at].copies[1] | needs[at].copies[2];
   }
 
   /// The member's own users come later, and have all been seen.
@@ -139,6 +150,21 @@ class Analysis {
     return static_cast<double>(block_rows_ * row_bound(shape, step_, plan_));
   }
 
+  /// Null if there is none, or the block is too short for it to save time.
+  Instruction::Kernel early_survey(std::size_t at) const {
+    const Node& node = *value_at(at).node.node();
+    if (node.op.kind != Kind::elementwise) return nullptr;
+    const DType lane = node.args[0].dtype();
+    if (block_elements(node.type.shape) * static_cast<double>(size_of(lane)) < 2 * test_bytes) return nullptr;
+    return kernels_.survey(node.op.name().c_str(), lane, uniform_operands(node));
+  }
+
+  void find_early_survey(Condition& condition) const {
+    if (condition.source == nullptr) return;
+    const std::size_t at = position_of(condition.source->value, step_);
+    if ((needs[at].unused & condition.outcomes()).any()) condition.early_survey = early_survey(at);
+  }
+
   /// Drops the conditions that cannot save the time of their test.
   void keep_worthwhile() {
     std::vector<double> work;
@@ -150,8 +176,10 @@ class Analysis {
     }
     Outcomes kept;
     std::erase_if(conditions, [&](const Condition& condition) {
-      const Outcomes own = always(condition.number, false) | always(condition.number, true);
-      double loss = test_bytes + block_elements(plan_.values[condition.user->value].node.shape());
+      const Outcomes own = condition.outcomes();
+      double loss = condition.early_survey != nullptr
+                        ? 0
+                        : test_bytes + block_elements(plan_.values[condition.user->value].node.shape());
       for (std::size_t at = condition.source == nullptr ? 0 : position_of(condition.source->value, step_) + 1;
            at < needs.size() && loss > 0; ++at) {
         if ((needs[at].skipped() & own).any()) loss -= work[at];
@@ -168,16 +196,21 @@ class Analysis {
   const Step& step_;
   const Plan& plan_;
   std::int64_t block_rows_;
+  const Kernels& kernels_;
   std::vector<Facts> facts_;
   tsl::robin_map<ValueId, int> numbers_;
 };
 
 }  // namespace
 
-Needs::Needs(const Step& step, const Plan& plan, std::int64_t block_rows) : first_(step.members.data()) {
-  const auto chooses = [&](const Member& member) { return is_choice(node_of(member, plan)); };
-  if (std::ranges::none_of(step.members, chooses)) return;
-  Analysis analysis(step, plan, block_rows);
+Needs::Needs(const Step& step, const Plan& plan, std::int64_t block_rows, const Kernels& kernels)
+    : first_(step.members.data()) {
+  const auto has_condition = [&](const Member& member) {
+    const Node& node = node_of(member, plan);
+    return is_choice(node) || (node.op.kind == Kind::check && !step.rows.empty());
+  };
+  if (std::ranges::none_of(step.members, has_condition)) return;
+  Analysis analysis(step, plan, block_rows, kernels);
   needs_ = std::move(analysis.needs);
   conditions_ = std::move(analysis.conditions);
 }

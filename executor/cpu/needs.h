@@ -1,6 +1,7 @@
 #pragma once
 // Which members of a loop a block can do without. A `where` whose condition is the same all through the
 // block needs only one side. The gradient of the other side is then 0, and its slopes are not needed either.
+// A check whose condition is true all through the block has nothing to do.
 //
 // A block only ever adds to the outcomes that it has found. So if a member is skipped as unused, all that
 // would read it are skipped too, in whatever order the members and the tests come.
@@ -32,11 +33,15 @@ struct Condition {
   /// One use of it.
   const Member* user;
   std::size_t operand;
+  /// If not null, this surveys the source's operands first, so that most blocks need not compute it.
+  Instruction::Kernel early_survey = nullptr;
+
+  Outcomes outcomes() const { return always(number, false) | always(number, true); }
 };
 
 class Needs {
  public:
-  Needs(const Step& step, const Plan& plan, std::int64_t block_rows);
+  Needs(const Step& step, const Plan& plan, std::int64_t block_rows, const Kernels& kernels);
 
   const std::vector<Condition>& conditions() const { return conditions_; }
   const Need& of(const Member& member) const {

@@ -13,7 +13,7 @@ namespace {
 constexpr int piece_lines = 16;
 constexpr std::int64_t cached_bytes = 256 << 10, max_block_bytes = 128 << 10;
 /// A loop that streams more than this finds little of it in any cache.
-constexpr std::int64_t main_memory_bytes = 20 << 20;
+constexpr std::int64_t main_memory_bytes = 28 << 20;
 
 /// Asks for the lines from `args[0]` to `args[1]` of a window's next block.
 void prefetch_piece(const Instruction& instruction, Block& block) {
@@ -37,13 +37,21 @@ Windows uncached_windows(const LoopCode& code, std::int64_t rows) {
   return uncached;
 }
 
-/// Deals the kernels the windows that they can prefetch, and takes those out of the list.
-void hand_to_kernels(Windows& windows, std::span<const CostlyKernel> costly) {
-  for (const int round : {0, 1}) {
+/// Lists the windows that the kernels can prefetch, and takes those out of `windows`. The kernels help
+/// themselves from the list as they run, since a block may skip any of them.
+void hand_to_kernels(LoopCode& code, Windows& windows, std::span<const CostlyKernel> costly) {
+  const auto fitting = [&](const CostlyKernel& kernel) {
+    return std::ranges::count(windows, kernel.row_bytes, &WindowSlot::row_bytes);
+  };
+  if (costly.empty()) return;
+  const std::int64_t row_bytes = std::ranges::max(costly, {}, fitting).row_bytes;
+  for (const int share : {1, 2}) {
     for (const CostlyKernel& kernel : costly) {
-      const auto found = std::ranges::find(windows, kernel.row_bytes, &WindowSlot::row_bytes);
+      if (kernel.row_bytes != row_bytes) continue;
+      const auto found = std::ranges::find(windows, row_bytes, &WindowSlot::row_bytes);
+      if (share == 1 || found != windows.end()) kernel.instruction->prefetches = share;
       if (found == windows.end()) continue;
-      kernel.instruction->ahead[round] = (*found)->slot;
+      code.ahead.insert(code.ahead.end() - 1, (*found)->slot);
       windows.erase(found);
     }
   }
@@ -61,8 +69,8 @@ std::vector<const Instruction*> make_pieces(LoopCode& code, const Windows& windo
   return pieces;
 }
 
-/// Whether a block spends long enough away from memory. A few cheap kernels keep the streams flowing, and the
-/// processor's own prefetching then does better. Streams from main memory stall sooner.
+/// Whether a block spends long enough away from memory for bursts of prefetches to pay. Cheap kernels keep
+/// streams flowing from any cache, and from main memory if they are few.
 bool leaves_memory_idle(const LoopCode& code, const Step& step, const Plan& plan) {
   double streamed = 0, passes = 0, costly_work = 0;
   std::int64_t bytes = 0;
@@ -72,19 +80,18 @@ bool leaves_memory_idle(const LoopCode& code, const Step& step, const Plan& plan
       bytes += window.row_bytes * plan.sizes.bound(step.rows);
     }
   }
-  const double many_passes = bytes > main_memory_bytes ? 2 : 3;
   for (const Member& member : step.members) {
     const Node& node = node_of(member, plan);
     if (const double cost = cost_per_element(node); cost >= light_cost)
       costly_work += cost * static_cast<double>(row_dims(visited_shape(node), step).size());
   }
   for (const Instruction& instruction : code.body) passes += static_cast<double>(instruction.width);
-  return std::max(costly_work, passes / many_passes) >= streamed;
+  return costly_work >= streamed || (bytes > main_memory_bytes && passes >= 2 * streamed);
 }
 
 /// A turn's share of the prefetches goes by the elements that it handles.
 double share_of(const Turn& turn) {
-  return turn.tests >= 0 || turn.gate.only_if.any() ? 0 : static_cast<double>(turn.instruction->width) + 1;
+  return turn.is_survey() || turn.gate.only_if.any() ? 0 : static_cast<double>(turn.instruction->width) + 1;
 }
 
 }  // namespace
@@ -92,8 +99,9 @@ double share_of(const Turn& turn) {
 void add_prefetches(LoopCode& code, const Step& step, const Plan& plan,
                     std::span<const CostlyKernel> costly) {
   Windows windows = uncached_windows(code, plan.sizes.bound(step.rows));
-  if (windows.empty() || code.body.size() < 2 || !leaves_memory_idle(code, step, plan)) return;
-  hand_to_kernels(windows, costly);
+  if (windows.empty() || code.body.size() < 2) return;
+  hand_to_kernels(code, windows, costly);
+  if (!leaves_memory_idle(code, step, plan)) return;
   const std::vector<const Instruction*> pieces = make_pieces(code, windows);
   if (pieces.empty()) return;
   double total = 0, passed = 0;

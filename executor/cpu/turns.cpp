@@ -3,17 +3,16 @@
 #include <cstring>
 
 namespace variate::cpu {
-namespace {
 
-Outcomes outcome_of(const Turn& test, const Block& block) {
-  const Instruction& in = *test.instruction;
+void survey_booleans(const Instruction& in, Block& block) {
   const std::int64_t count = in.uniform != 0 ? 1 : block.rows * in.width;
   const auto* flags = reinterpret_cast<const bool*>(block.slots[in.args[0]]);
-  if (count == 0 || std::memchr(flags, !flags[0], count) != nullptr) return {};
-  return always(test.tests, flags[0]);
+  if (count == 0 || std::memchr(flags, !flags[0], count) != nullptr) {
+    block.finding = Finding::unknown;
+  } else {
+    block.finding = flags[0] ? Finding::all_true : Finding::all_false;
+  }
 }
-
-}  // namespace
 
 void find_closed_runs(std::vector<Turn>& turns) {
   for (auto turn = turns.end(); turn != turns.begin();) {
@@ -33,11 +32,10 @@ void run_turns(const Instruction& instruction, Block& block) {
       turn += turn->closed_together;
       continue;
     }
-    if (turn->tests >= 0) {
-      found |= outcome_of(*turn, block);
-    } else if (gate.only_if.none() || (found & gate.only_if).any()) {
+    if (gate.only_if.none() || (found & gate.only_if).any())
       turn->instruction->run(*turn->instruction, block);
-    }
+    if (turn->is_survey() && block.finding != Finding::unknown)
+      found |= block.finding == Finding::all_true ? turn->if_true : turn->if_false;
     ++turn;
   }
 }

@@ -26,11 +26,16 @@ struct Gate {
 struct Turn {
   const Instruction* instruction;
   Gate gate{};
-  /// If not negative, the instruction is not run: its argument is this condition, to be tested.
-  int tests = -1;
+  /// For a survey, the outcomes of its condition.
+  Outcomes if_false{}, if_true{};
   /// How many turns from this one on are closed by all that is in its `unless`.
   int closed_together = 1;
+
+  bool is_survey() const { return if_true.any(); }
 };
+
+/// The survey of a condition that is stored.
+void survey_booleans(const Instruction& instruction, Block& block);
 
 /// Sets each turn's `closed_together`.
 void find_closed_runs(std::vector<Turn>& turns);

@@ -7,8 +7,10 @@
 #include <set>
 
 #include "tests/support/checks.h"
+#include "tests/support/device.h"
 #include "tests/support/plain_evaluation.h"
 #include "variate/core/subgraph.h"
+#include "variate/executor/cpu/target.h"
 
 namespace variate::test {
 namespace {
@@ -21,7 +23,7 @@ Names skipped_if(bool value, const std::function<Exprs(const Expr&)>& function) 
   const Traced traced = trace({&type, 1}, [&](const Exprs& args) { return function(args[0]); });
   const Plan plan = make_plan(*traced.subgraph, {&type.shape, 1});
   REQUIRE(plan.steps.size() == 1);
-  const cpu::Needs needs(plan.steps[0], plan, 512);
+  const cpu::Needs needs(plan.steps[0], plan, 512, *cpu::Target(CPUPlace()).kernels);
   Names names;
   for (const Member& member : plan.steps[0].members) {
     if ((needs.of(member).idle() & cpu::always(0, value)).any())
@@ -35,10 +37,10 @@ TEST_CASE("a block skips the side that it does not take, and that side's slopes"
     const Expr y = where(x < 1, sin(x), lgamma(x));
     return Exprs{y, gradients(y * x, {x})[0]};
   };
-  CHECK(skipped_if(true, with_slope) == Names{"lgamma", "digamma", "where", "strong_multiply"});
-  CHECK(skipped_if(false, with_slope) == Names{"sin", "cos", "where", "strong_multiply"});
+  CHECK(skipped_if(true, with_slope) == Names{"less_than", "lgamma", "digamma", "where", "strong_multiply"});
+  CHECK(skipped_if(false, with_slope) == Names{"less_than", "sin", "cos", "where", "strong_multiply"});
   const auto also_fetched = [](const Expr& x) { return Exprs{where(x < 1, exp(sin(x)), x), sin(x)}; };
-  CHECK(skipped_if(false, also_fetched) == Names{"exp"});
+  CHECK(skipped_if(false, also_fetched) == Names{"less_than", "exp"});
 }
 
 /// Runs of many lengths, each below 0, above 1, or mixed with zeros, infinities and NaN.
@@ -88,6 +90,55 @@ TEST_CASE("skipping changes no value and no derivative") {
     const std::vector<Tensor> want = evaluate_plainly(program, feeds, fetches);
     const std::vector<Tensor> got = Executor().run(program, feeds, fetches);
     for (std::size_t i = 0; i < got.size(); ++i) CHECK(holds(got[i], shape, want[i].to_vector<double>()));
+  }
+}
+
+/// Numbers between `low` and `high`, and at one place a number at or just beside an end, or far from both.
+template <class T>
+std::pair<std::vector<T>, std::size_t> with_one_oddity(std::mt19937& engine, T low, T high) {
+  std::vector<T> values(600 + engine() % 5000);
+  for (T& x : values) x = std::uniform_real_distribution<T>(low, high)(engine);
+  const T end = engine() % 2 == 0 ? low : high, far = inf;
+  const T odd[] = {end,  std::nextafter(end, far), std::nextafter(end, -far), far, -far, T(nan), -T(nan),
+                   -T(0)};
+  const std::size_t at = engine() % 4 == 0 ? values.size() - 1 : engine() % values.size();
+  values[at] = odd[engine() % std::size(odd)];
+  return {values, at};
+}
+
+TEST_CASE_TEMPLATE("one odd element among thousands is neither skipped nor left unchecked", T, float,
+                   double) {
+  std::mt19937 engine(1);
+  const std::vector<Place> all = places();
+  const std::pair<T, T> ranges[] = {{0, 1}, {T(0.1), T(0.7)}, {T(-0.3), T(2.9)}, {T(-7.7), T(-1.1)}};
+  for (int trial = 0; trial < 900; ++trial) {
+    CAPTURE(trial);
+    const auto [low, high] = ranges[engine() % std::size(ranges)];
+    const auto [values, at] = with_one_oddity(engine, low, high);
+    const T odd = values[at];
+    const Program program;
+    const ProgramGuard guard(program);
+    const Expr x = data("x", {-1}, dtype_of<T>);
+    const std::pair<Expr, bool> usual_tests[] = {{within(x, low, high), low < odd && odd < high},
+                                                 {x >= low && x <= high, low <= odd && odd <= high},
+                                                 {!(x < low || x > high), !(odd < low || odd > high)},
+                                                 {x > low, odd > low},
+                                                 {x <= high, odd <= high},
+                                                 {!(x <= low), !(odd <= low)},
+                                                 {!(x > high), !(odd > high)},
+                                                 {isfinite(x), std::isfinite(odd)},
+                                                 {!isnan(x), !std::isnan(odd)}};
+    const auto& [usual, passes] = usual_tests[engine() % std::size(usual_tests)];
+    const Feeds feeds{{"x", values}};
+    Executor executor(all[trial % all.size()]);
+    const Tensor picked = executor.run(program, feeds, {where(usual, square(x), -1)})[0];
+    CHECK((picked.values<T>()[at] != -1) == passes);
+    const auto check = [&] { executor.run(program, feeds, {after(-x, {require(usual, x, "x", "usual")})}); };
+    if (passes) {
+      CHECK_NOTHROW(check());
+    } else {
+      CHECK(error_of(check).starts_with("x[" + std::to_string(at) + "] is "));
+    }
   }
 }
 

@@ -74,6 +74,30 @@ class Ending {
   P scale_, shift_;
 };
 
+/// The last stage, which few chains have.
+template <class T>
+class Closing {
+ public:
+  using P = Pack<T>;
+
+  VARIATE_INLINE Closing(const Chain::Step& step, const Block& block)
+      : terms_(step.link == Link::none ? nullptr : reinterpret_cast<const T*>(block.slots[step.slot])),
+        value_sign_(sign_of<T>(step.negates_value)),
+        term_sign_(sign_of<T>(step.negates_operand)) {}
+
+  template <int Count>
+  VARIATE_INLINE void take(P (&x)[Count], std::int64_t at) const {
+    if (terms_ == nullptr) return;
+#pragma GCC unroll 4
+    for (int i = 0; i < Count; ++i)
+      x[i] = with_sign(x[i], value_sign_) + with_sign(P::load(terms_ + at + i * P::size), term_sign_);
+  }
+
+ private:
+  const T* terms_;
+  P value_sign_, term_sign_;
+};
+
 template <class T, Link Opening, Link Factor, Link Power, bool ShiftsEach>
 void run_chain(const Instruction& in, Block& block) {
   using P = Pack<T>;
@@ -84,6 +108,7 @@ void run_chain(const Instruction& in, Block& block) {
   const ReadyStep<T, Factor> factor(steps[Chain::factor], block);
   const ReadyStep<T, Power> power(steps[Chain::power], block);
   const Ending<T, ShiftsEach> ending(steps[Chain::scale], steps[Chain::shift], block);
+  const Closing<T> closing(steps[Chain::closing], block);
   const bool is_strong = chain.is_strong, keeps_quotient = divides(Factor) && chain.quotient_slot >= 0;
   const auto elements = [&](int slot) { return reinterpret_cast<T*>(block.slots[slot]); };
   T *start = elements(in.args[0]), *out = elements(in.out);
@@ -101,6 +126,7 @@ void run_chain(const Instruction& in, Block& block) {
         middle[i] = factor.template take<false>(opening.template take<false>(P::load(start + own), own), own);
         last[i] = ending.take(power.template take<false>(middle[i], own), own);
       }
+      closing.take(last, at);
       // Every link passes NaN on, so one test covers them all.
       if (is_strong && any(isnan((last[0] + last[1]) + (last[2] + last[3])))) [[unlikely]]
         break;
@@ -113,7 +139,9 @@ void run_chain(const Instruction& in, Block& block) {
     // A group with a NaN, or the last few packs.
     for (const std::int64_t end = at + group * P::size; at < end && at < count; at += P::size) {
       const P middle = factor.template take<true>(opening.template take<true>(P::load(start + at), at), at);
-      ending.take(power.template take<true>(middle, at), at).store(out + at);
+      P last[] = {ending.take(power.template take<true>(middle, at), at)};
+      closing.take(last, at);
+      last[0].store(out + at);
       if (keeps_quotient) middle.store(quotient + at);
     }
   }

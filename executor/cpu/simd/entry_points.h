@@ -7,6 +7,7 @@
 namespace variate::cpu::VARIATE_ISA {
 
 Instruction::Kernel function_kernel(const char* op, DType lane, unsigned uniform);
+Instruction::Kernel survey_kernel(const char* op, DType lane, unsigned uniform);
 Instruction::Kernel chain_kernel(const Chain& chain, DType lane);
 DrawKernel draw_kernel(const char* op, DType dtype);
 TileKernel read_kernel(DType dtype);

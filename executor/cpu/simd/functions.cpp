@@ -5,7 +5,7 @@
 namespace variate::cpu::VARIATE_ISA {
 
 Instruction::Kernel function_kernel(const char* op, DType lane, unsigned uniform) {
-  return find_kernel(op::Functions{}, op, lane, uniform);
+  return find_kernel<Mapping>(op::Functions{}, op, lane, uniform);
 }
 
 }  // namespace variate::cpu::VARIATE_ISA

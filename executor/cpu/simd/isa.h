@@ -191,6 +191,15 @@ VARIATE_INLINE void store_masks(const BatchMask<T> (&masks)[Count], bool* to) {
   for (std::size_t j = 0; j < Count; ++j) store_mask<T>(masks[j], to + j * Batch<T>::size);
 }
 
+/// x, which GCC would otherwise load again for each use.
+template <class V>
+VARIATE_INLINE V in_register(V x) {
+#if defined(__SSE2__)
+  asm("" : "+v"(x));
+#endif
+  return x;
+}
+
 /// The compiler leaves this out after a call with vector arguments, and then the caller's SSE code stalls.
 VARIATE_INLINE void leave_kernel() {
 #if defined(__AVX2__)

@@ -9,7 +9,7 @@ namespace variate::cpu::VARIATE_ISA {
 namespace {
 
 Instruction::Kernel elementwise_kernel(const char* op, DType lane, unsigned uniform) {
-  const Instruction::Kernel basic = find_kernel(op::Basic{}, op, lane, uniform);
+  const Instruction::Kernel basic = find_kernel<Mapping>(op::Basic{}, op, lane, uniform);
   return basic != nullptr ? basic : function_kernel(op, lane, uniform);
 }
 
@@ -18,6 +18,7 @@ Instruction::Kernel elementwise_kernel(const char* op, DType lane, unsigned unif
 constinit const Kernels kernels{VARIATE_NAME_OF(VARIATE_ISA),
                                 register_bytes,
                                 elementwise_kernel,
+                                survey_kernel,
                                 chain_kernel,
                                 draw_kernel,
                                 read_kernel,

@@ -69,12 +69,16 @@ VARIATE_INLINE void map_packs(std::index_sequence<J...> /*packs*/, std::int64_t 
 }
 
 template <class O, class T, class Out, class... Streams>
-VARIATE_INLINE void map_light(std::int64_t count, Out* out, const Streams... args) {
+VARIATE_INLINE void map_light(std::int64_t count, Out* out, const Prefetcher<T> prefetch,
+                              const Streams... args) {
   if constexpr (uses_packs<O, T>) {
     constexpr std::int64_t step = Pack<T>::size, unroll = std::is_same_v<Out, bool> ? sizeof(T) : 4;
     std::int64_t at = 0;
-    for (; at + unroll * step <= count; at += unroll * step)
+    for (; at + unroll * step <= count; at += unroll * step) {
+#pragma GCC unroll 4
+      for (int i = 0; O::cost >= slow_cost && i < unroll; ++i) prefetch(at + i * step);
       map_packs<O, T>(std::make_index_sequence<unroll>(), at, out, args...);
+    }
     for (; at < count; at += step) map_packs<O, T>(std::index_sequence<0>(), at, out, args...);
   } else {
 #pragma omp simd
@@ -130,37 +134,43 @@ __attribute__((flatten)) void run_elementwise(const Instruction& in, Block& bloc
   } else {
     constexpr bool is_single_element = Uniform + 1 == 1U << O::arity;
     map_light<O, T>(is_single_element ? 1 : count, out,
+                    O::cost >= slow_cost ? Prefetcher<T>(in, block) : Prefetcher<T>(),
                     Stream<ValueOf<O, T, I>, op::ArgumentOf<O, T, I>, (Uniform >> I & 1) != 0>(
                         block.slots[in.args[I]])...);
   }
 }
 
-template <class O, class T, unsigned Pattern = 0, std::size_t... I>
-Instruction::Kernel kernel_for(unsigned uniform, std::index_sequence<I...> arguments) {
-  if constexpr (O::cost >= light_cost && uses_packs<O, T>) {
-    return run_elementwise<O, T, any_pattern, I...>;
-  } else if constexpr (Pattern + 1 == 1U << O::arity) {
-    return run_elementwise<O, T, Pattern, I...>;
-  } else {
-    return uniform == Pattern ? run_elementwise<O, T, Pattern, I...>
-                              : kernel_for<O, T, Pattern + 1>(uniform, arguments);
+/// The kernels that store an op's result.
+struct Mapping {
+  template <class O, class T, unsigned Pattern = 0, std::size_t... I>
+  static Instruction::Kernel kernel(unsigned uniform, std::index_sequence<I...> arguments) {
+    if constexpr (O::cost >= light_cost && uses_packs<O, T>) {
+      return run_elementwise<O, T, any_pattern, I...>;
+    } else if constexpr (Pattern + 1 == 1U << O::arity) {
+      return run_elementwise<O, T, Pattern, I...>;
+    } else {
+      return uniform == Pattern ? run_elementwise<O, T, Pattern, I...>
+                                : kernel<O, T, Pattern + 1>(uniform, arguments);
+    }
   }
-}
+};
 
-/// The kernel of the op of this name in a list of ops, or of lists; null if it is not there.
-template <class O>
+/// The kernel that `Maker` has for the op of this name in a list of ops, or of lists; null if it is not
+/// there.
+template <class Maker, class O>
 Instruction::Kernel find_kernel(O /*op*/, const char* name, DType lane, unsigned uniform) {
   if (std::strcmp(O::name, name) != 0) return nullptr;
   return with_type(lane, [&]<class T>(T) -> Instruction::Kernel {
-    if constexpr (op::takes<O, T>) return kernel_for<O, T>(uniform, std::make_index_sequence<O::arity>());
+    if constexpr (op::takes<O, T>)
+      return Maker::template kernel<O, T>(uniform, std::make_index_sequence<O::arity>());
     return nullptr;
   });
 }
 
-template <class... Ops>
+template <class Maker, class... Ops>
 Instruction::Kernel find_kernel(op::List<Ops...> /*ops*/, const char* name, DType lane, unsigned uniform) {
   Instruction::Kernel found = nullptr;
-  (void)(((found = find_kernel(Ops{}, name, lane, uniform)) != nullptr) || ...);
+  (void)(((found = find_kernel<Maker>(Ops{}, name, lane, uniform)) != nullptr) || ...);
   return found;
 }
 

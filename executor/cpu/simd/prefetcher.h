@@ -6,15 +6,17 @@
 
 namespace variate::cpu::VARIATE_ISA {
 
-/// Asks for element i of the next block, in the windows that an instruction looks ahead in.
+/// Takes windows from the block's list, and asks for their element i in the next block.
 template <class T>
 class Prefetcher {
  public:
-  VARIATE_INLINE Prefetcher(const Instruction& in, const Block& block) {
+  Prefetcher() = default;
+  VARIATE_INLINE Prefetcher(const Instruction& in, Block& block) {
     for (int i = 0; i < 2; ++i) {
+      const bool takes = i < in.prefetches && *block.ahead != 0;
       // With nothing to fetch, the result's own place does no harm.
-      next_[i] = reinterpret_cast<const T*>(block.slots[in.ahead[i] != 0 ? in.ahead[i] : in.out]);
-      if (in.ahead[i] != 0) next_[i] += block.rows * in.width;
+      next_[i] = reinterpret_cast<const T*>(block.slots[takes ? *block.ahead++ : in.out]);
+      if (takes) next_[i] += block.rows * in.width;
     }
   }
   VARIATE_INLINE void operator()(std::int64_t i) const {
@@ -23,7 +25,7 @@ class Prefetcher {
   }
 
  private:
-  const T* next_[2];
+  const T* next_[2]{};
 };
 
 }  // namespace variate::cpu::VARIATE_ISA
