@@ -16,11 +16,10 @@ long search_running_sums(const T* sums, long length, double share) {
 
 /// In the precision of the weights, which vectorises.
 template <class T>
-VARIATE_INLINE double rough_total(const T* weights, long count) {
+double rough_total(const T* weights, long count) {
   constexpr long lanes = 8;
   T part[lanes] = {};
   long i = 0;
-#pragma GCC unroll 8
   for (; i + lanes <= count; i += lanes) {
 #pragma GCC unroll 8
     for (long lane = 0; lane < lanes; ++lane) part[lane] += weights[i + lane];
@@ -46,20 +45,17 @@ template <class T>
 long search_weights(const T* weights, long length, double share) {
   constexpr long group = 64;
   if (length <= group) return search_group(weights, length, [&](double total) { return share * total; });
-  // With its length known, a whole group's loop unrolls.
-  const auto total_from = [&](long i) {
-    return i + group <= length ? rough_total(weights + i, group) : rough_total(weights + i, length - i);
-  };
+  const auto count_from = [&](long i) { return min(group, length - i); };
   double total = 0, before = 0, own = 0;
-  for (long i = 0; i < length; i += group) total += total_from(i);
+  for (long i = 0; i < length; i += group) total += rough_total(weights + i, count_from(i));
   const double target = share * total;
   long first = 0;
   for (;; first += group, before += own) {
-    own = total_from(first);
+    own = rough_total(weights + first, count_from(first));
     if (before + own >= target || first + group >= length) break;
   }
   // Scaled, the rough total's error is spread over the group, and does not all fall to its last weight.
-  return first + search_group(weights + first, min(group, length - first),
+  return first + search_group(weights + first, count_from(first),
                               [&](double exact) { return (target - before) * (exact / own); });
 }
 
