@@ -50,6 +50,9 @@ class Expr {
     return node_.get();
   }
 
+  /// Whether no other handle leads to its node, so that a walk can reach that only once.
+  bool is_sole_handle() const { return node_.use_count() == 1; }
+
   const Type& type() const;
   DType dtype() const { return type().dtype; }
   const Shape& shape() const { return type().shape; }

@@ -15,7 +15,8 @@ Exprs topological_order(const Exprs& roots, const std::function<bool(const Expr&
   FlatNodeSet seen;
   std::vector<Visit> path;
   const auto enter = [&](const Expr& value) {
-    if (seen.insert(value.operator->()).second) path.push_back({&value, stop && stop(value) ? Op::all : 0});
+    if (value.is_sole_handle() || seen.insert(value.operator->()).second)
+      path.push_back({&value, stop && stop(value) ? Op::all : 0});
   };
   for (const Expr& root : roots) {
     enter(root);
@@ -34,11 +35,15 @@ Exprs topological_order(const Exprs& roots, const std::function<bool(const Expr&
 
 Expr with_args(const Expr& node, Exprs&& args) {
   if (same_nodes(args, node->args)) return node;
-  const auto same_type = [](const Expr& a, const Expr& b) {
-    return a.type() == b.type() && b->results.empty();
-  };
+  const std::size_t operands = node->op.operand_count(*node.node());
+  bool has_same_types = args.size() == node->args.size();
+  for (std::size_t i = 0; has_same_types && i < args.size(); ++i) {
+    const Type &now = args[i].type(), &was = node->args[i].type();
+    has_same_types = args[i]->results.empty() && node->args[i]->results.empty() &&
+                     (i < operands ? now == was : now.shape == was.shape);
+  }
   // The op has accepted arguments of these types, so its rules need not run again.
-  if (std::ranges::equal(args, node->args, same_type))
+  if (has_same_types)
     return Expr(
         std::make_shared<const Node>(node->op, std::move(args), node->attrs, node->type, node->results));
   return node->op.apply(std::move(args), node->attrs);
@@ -63,9 +68,10 @@ Exprs rewrite(const Exprs& roots, const RewriteRule& rule, const NodeMap<Expr>& 
   const auto leave = [&](const Expr& node, std::ptrdiff_t first) {
     args.assign(std::move_iterator(pending.begin() + first), std::move_iterator(pending.end()));
     pending.resize(first);
+    const bool may_recur = !node.is_sole_handle();
     const OriginScope origin(node->origin);
     pending.push_back(at_place(origin_of(*node.node()), [&] { return rule(node, std::move(args)); }));
-    replaced.emplace(node.node(), pending.back());
+    if (may_recur) replaced.emplace(node.node(), pending.back());
     path.pop_back();
   };
   for (const Expr& root : roots) {

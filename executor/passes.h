@@ -21,13 +21,12 @@ struct Graph {
   }
 };
 
-/// Gives the inputs these shapes, and lowers the ops that were waiting for them. Keeps only what the
-/// results depend on, and fills in `rules`.
-Graph specialize(const Subgraph& graph, std::span<const Shape> input_shapes, SizeRules& rules);
+class Simplifier;
 
-/// Lets every op simplify its nodes, and shares equal nodes. Two draws are never equal: their ordinals
-/// differ.
-Graph simplify(const Graph& graph);
+/// Gives the inputs these shapes, and lowers the ops that were waiting for them. Keeps only what the
+/// results depend on, and fills in `rules`. A simplifier takes each node as it comes, which spares a walk.
+Graph specialize(const Subgraph& graph, std::span<const Shape> input_shapes, SizeRules& rules,
+                 Simplifier* simplifier = nullptr);
 
 /// A back end's own form of a node whose operands are aligned, or else the node.
 using OwnForm = Expr (*)(const Expr& node);

@@ -4,9 +4,15 @@
 #include "variate/core/flat_map.h"
 #include "variate/core/graph.h"
 #include "variate/core/primitives.h"
+#include "variate/executor/simplifier.h"
 
 namespace variate {
 namespace {
+
+Graph simplified(const Subgraph& graph, std::span<const Shape> input_shapes, SizeRules& rules) {
+  Simplifier simplifier;
+  return specialize(graph, input_shapes, rules, &simplifier);
+}
 
 void number_values(const Graph& graph, Plan& plan) {
   FlatNodeMap<ValueId> ids;
@@ -38,7 +44,7 @@ std::string label(const Plan& plan, ValueId id) {
 
 Plan make_plan(const Subgraph& graph, std::span<const Shape> input_shapes, OwnForm own_form) {
   Plan plan;
-  number_values(align_operands(simplify(specialize(graph, input_shapes, plan.sizes)), own_form), plan);
+  number_values(align_operands(simplified(graph, input_shapes, plan.sizes), own_form), plan);
   plan.steps = fuse(plan.values, plan.sizes);
   place_values(plan);
   return plan;

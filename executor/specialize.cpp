@@ -2,10 +2,12 @@
 #include "variate/core/graph.h"
 #include "variate/core/primitives.h"
 #include "variate/executor/passes.h"
+#include "variate/executor/simplifier.h"
 
 namespace variate {
 
-Graph specialize(const Subgraph& graph, std::span<const Shape> input_shapes, SizeRules& rules) {
+Graph specialize(const Subgraph& graph, std::span<const Shape> input_shapes, SizeRules& rules,
+                 Simplifier* simplifier) {
   Graph known;
   NodeMap<Expr> inputs;
   for (std::size_t i = 0; i < graph.params.size(); ++i) {
@@ -16,16 +18,25 @@ Graph specialize(const Subgraph& graph, std::span<const Shape> input_shapes, Siz
     rules.add_input(input_shapes[i]);
   }
   const auto is_static = [](const Expr& value) { return value.shape().is_static(); };
+  const auto remade = [&](const Expr& node, Exprs&& args) {
+    return simplifier != nullptr ? simplifier->simplest(node, std::move(args))
+                                 : with_args(node, std::move(args));
+  };
+  // The value of a check, in any run that succeeds.
+  const Expr passed = remade(true, {});
   const auto rule = [&](const Expr& declared, Exprs&& args) {
     if (declared->op.kind == Kind::input) fail("input '{}' has no feed", declared->attrs.text("name"));
-    Expr node = with_args(declared, std::move(args));
+    const Op& op = declared->op;
     rules.add_declared(declared.shape());
-    if (node->op.derives_sizes() && !std::ranges::all_of(declared->args, is_static)) rules.add_derived(node);
-    if (node->op.kind == Kind::check) {
-      known.checks.push_back(node);
-      return Expr(true);  // its value, in any run that succeeds
+    if (op.derives_sizes() && !std::ranges::all_of(declared->args, is_static))
+      rules.add_derived(with_args(declared, Exprs(args)));
+    if (op.kind == Kind::lowered) {
+      const Expr node = with_args(declared, std::move(args)), lowered = op.lower(node);
+      return simplifier != nullptr ? simplifier->settled(lowered, node) : lowered;
     }
-    return node->op.kind == Kind::lowered ? node->op.lower(node) : node;
+    if (op.kind != Kind::check) return remade(declared, std::move(args));
+    known.checks.push_back(remade(declared, std::move(args)));
+    return passed;
   };
   known.outputs = rewrite(graph.results, rule, inputs);
   return known;

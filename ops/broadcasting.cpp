@@ -61,13 +61,13 @@ struct SumLike : Op {
     return {sum_like(broadcast_like(b.g(), b.arg(0)), b.arg(0))};
   }
   Expr lower(const Expr& node) const override {
+    if (node->args[0].shape() == node.shape()) return node->args[0];
     const Expr x = broadcast_like(node->args[0], node->args[1]);
     const Shape kept = Shape::filled(x.rank() - node.rank(), 1) + node.shape();
     Shape axes;
     for (int axis = 0; axis < x.rank(); ++axis) {
       if (kept[axis] != x.shape()[axis]) axes.push_back(axis);
     }
-    if (axes.empty() && node->args[0].shape() == node.shape()) return node->args[0];
     return reshape_like(sum(x, axes), node->args[1]);
   }
 };

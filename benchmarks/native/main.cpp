@@ -85,8 +85,9 @@ Json draws(const Request& request) {
 /// The first result of a fresh process.
 Json first(const Request& request) {
   const Model model(request.arguments);
+  std::optional<vr::Executor> executor;
   const double run =
-      seconds_taken([&] { vr::Executor(request.place).run(model.program, model.feeds, model.fetches); });
+      seconds_taken([&] { executor.emplace(request.place).run(model.program, model.feeds, model.fetches); });
   return {{"load", model.load_seconds}, {"run", run}};
 }
 

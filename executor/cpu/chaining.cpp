@@ -16,14 +16,13 @@ struct FirstUsers {
   std::size_t first = nobody, second = nobody;
 };
 
-std::vector<FirstUsers> find_first_users(const Step& step, const Plan& plan) {
+std::vector<FirstUsers> find_first_users(const Step& step, const Positions& positions) {
   std::vector<FirstUsers> users(step.members.size());
   for (std::size_t at = step.members.size(); at-- > 0;) {
     const Member& member = step.members[at];
-    const auto& operands = plan.values[member.value].operands;
-    for (std::size_t i = 0; i < operands.size(); ++i) {
+    for (std::size_t i = 0; i < member.is_local.size(); ++i) {
       if (!member.is_local[i]) continue;
-      FirstUsers& own = users[position_of(operands[i], step)];
+      FirstUsers& own = users[positions.of_operand(member, i)];
       own = {at, own.first};
     }
   }
@@ -136,8 +135,8 @@ class ChainBuilder {
 
 class ChainFinder {
  public:
-  ChainFinder(const Step& step, const Plan& plan, const Needs& needs)
-      : members_(step.members), plan_(plan), needs_(needs), users_(find_first_users(step, plan)) {
+  ChainFinder(const Step& step, const Plan& plan, const Positions& positions, const Needs& needs)
+      : members_(step.members), plan_(plan), needs_(needs), users_(find_first_users(step, positions)) {
     found_.chain_of.assign(members_.size(), -1);
   }
 
@@ -201,8 +200,8 @@ class ChainFinder {
 
 }  // namespace
 
-Chaining find_chains(const Step& step, const Plan& plan, const Needs& needs) {
-  return ChainFinder(step, plan, needs).find();
+Chaining find_chains(const Step& step, const Plan& plan, const Positions& positions, const Needs& needs) {
+  return ChainFinder(step, plan, positions, needs).find();
 }
 
 }  // namespace variate::cpu

@@ -36,11 +36,12 @@ class Assembler {
         step_(step),
         plan_(context.plan),
         kernels_(*context.target.kernels),
-        slots_(code, step, context),
-        needs_(step, context.plan, code.block_rows, kernels_) {}
+        positions_(step, plan_),
+        slots_(code, step, context, positions_),
+        needs_(step, plan_, positions_, code.block_rows, kernels_) {}
 
   void assemble() {
-    const Chaining chaining = find_chains(step_, plan_, needs_);
+    const Chaining chaining = find_chains(step_, plan_, positions_, needs_);
     // The kept counts and the instructions point into these, so they must not move.
     code_.prologue.reserve(step_.members.size());
     code_.body.reserve(step_.members.size());
@@ -207,8 +208,7 @@ class Assembler {
     Instruction& survey = add_aid(
         shape,
         {.unless = condition.outcomes() | (source != nullptr ? needs_.of(*source).idle() : Outcomes())});
-    code_.turns.back().if_false = always(condition.number, false);
-    code_.turns.back().if_true = always(condition.number, true);
+    code_.turns.back().surveys = condition.number;
     return survey;
   }
 
@@ -274,6 +274,7 @@ class Assembler {
   const Step& step_;
   const Plan& plan_;
   const Kernels& kernels_;
+  const Positions positions_;
   Slots slots_;
   const Needs needs_;
   std::vector<CostlyKernel> costly_;

@@ -5,7 +5,6 @@
 #include <map>
 
 #include "variate/core/primitives.h"
-#include "variate/executor/cpu/members.h"
 #include "variate/executor/cpu/work_split.h"
 #include "variate/ops/identities.h"
 #include "variate/ops/kinds.h"
@@ -31,10 +30,12 @@ bool may_be_skipped(const Member& member, const Value& value) {
 
 class Analysis {
  public:
-  Analysis(const Step& step, const Plan& plan, std::int64_t block_rows, const Kernels& kernels)
+  Analysis(const Step& step, const Plan& plan, const Positions& positions, std::int64_t block_rows,
+           const Kernels& kernels)
       : needs(step.members.size()),
         step_(step),
         plan_(plan),
+        positions_(positions),
         block_rows_(block_rows),
         kernels_(kernels),
         facts_(needs.size()) {
@@ -64,7 +65,7 @@ class Analysis {
 
   const Value& value_at(std::size_t at) const { return plan_.values[step_.members[at].value]; }
   std::size_t source(std::size_t at, std::size_t operand) const {
-    return position_of(value_at(at).operands[operand], step_);
+    return positions_.of_operand(step_.members[at], operand);
   }
 
   Zero zero_of(std::size_t at, std::size_t operand) const {
@@ -161,7 +162,7 @@ class Analysis {
 
   void find_early_survey(Condition& condition) const {
     if (condition.source == nullptr) return;
-    const std::size_t at = position_of(condition.source->value, step_);
+    const std::size_t at = positions_.of(*condition.source);
     if ((needs[at].unused & condition.outcomes()).any()) condition.early_survey = early_survey(at);
   }
 
@@ -180,7 +181,7 @@ class Analysis {
       double loss = condition.early_survey != nullptr
                         ? 0
                         : test_bytes + block_elements(plan_.values[condition.user->value].node.shape());
-      for (std::size_t at = condition.source == nullptr ? 0 : position_of(condition.source->value, step_) + 1;
+      for (std::size_t at = condition.source == nullptr ? 0 : positions_.of(*condition.source) + 1;
            at < needs.size() && loss > 0; ++at) {
         if ((needs[at].skipped() & own).any()) loss -= work[at];
       }
@@ -195,6 +196,7 @@ class Analysis {
 
   const Step& step_;
   const Plan& plan_;
+  const Positions& positions_;
   std::int64_t block_rows_;
   const Kernels& kernels_;
   std::vector<Facts> facts_;
@@ -203,14 +205,15 @@ class Analysis {
 
 }  // namespace
 
-Needs::Needs(const Step& step, const Plan& plan, std::int64_t block_rows, const Kernels& kernels)
+Needs::Needs(const Step& step, const Plan& plan, const Positions& positions, std::int64_t block_rows,
+             const Kernels& kernels)
     : first_(step.members.data()) {
   const auto has_condition = [&](const Member& member) {
     const Node& node = node_of(member, plan);
     return is_choice(node) || (node.op.kind == Kind::check && !step.rows.empty());
   };
   if (std::ranges::none_of(step.members, has_condition)) return;
-  Analysis analysis(step, plan, block_rows, kernels);
+  Analysis analysis(step, plan, positions, block_rows, kernels);
   needs_ = std::move(analysis.needs);
   conditions_ = std::move(analysis.conditions);
 }

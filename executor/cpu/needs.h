@@ -6,8 +6,8 @@
 // A block only ever adds to the outcomes that it has found. So if a member is skipped as unused, all that
 // would read it are skipped too, in whatever order the members and the tests come.
 
+#include "variate/executor/cpu/members.h"
 #include "variate/executor/cpu/turns.h"
-#include "variate/executor/plan.h"
 
 namespace variate::cpu {
 
@@ -41,7 +41,8 @@ struct Condition {
 
 class Needs {
  public:
-  Needs(const Step& step, const Plan& plan, std::int64_t block_rows, const Kernels& kernels);
+  Needs(const Step& step, const Plan& plan, const Positions& positions, std::int64_t block_rows,
+        const Kernels& kernels);
 
   const std::vector<Condition>& conditions() const { return conditions_; }
   const Need& of(const Member& member) const {

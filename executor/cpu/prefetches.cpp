@@ -91,7 +91,7 @@ bool leaves_memory_idle(const LoopCode& code, const Step& step, const Plan& plan
 
 /// A turn's share of the prefetches goes by the elements that it handles.
 double share_of(const Turn& turn) {
-  return turn.is_survey() || turn.gate.only_if.any() ? 0 : static_cast<double>(turn.instruction->width) + 1;
+  return turn.surveys >= 0 || turn.gate.only_if.any() ? 0 : static_cast<double>(turn.instruction->width) + 1;
 }
 
 }  // namespace

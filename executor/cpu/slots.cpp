@@ -1,18 +1,16 @@
 #include "variate/executor/cpu/slots.h"
 
-#include "variate/executor/cpu/members.h"
 #include "variate/executor/row_split.h"
 
 namespace variate::cpu {
 
-Slots::Slots(LoopCode& code, const Step& step, const Context& context)
-    : code_(code), step_(step), context_(context), locals_(step.members.size()) {
+Slots::Slots(LoopCode& code, const Step& step, const Context& context, const Positions& positions)
+    : code_(code), step_(step), context_(context), positions_(positions), locals_(step.members.size()) {
   std::size_t from_memory = 0;
   for (const Member& member : step.members) {
-    const auto& operands = context.plan.values[member.value].operands;
-    for (std::size_t i = 0; i < operands.size(); ++i) {
+    for (std::size_t i = 0; i < member.is_local.size(); ++i) {
       if (member.is_local[i]) {
-        ++local(operands[i]).uses_left;
+        ++local_operand(member, i).uses_left;
       } else {
         ++from_memory;
       }
@@ -35,25 +33,23 @@ std::int64_t Slots::block_bytes(const Shape& shape, std::int64_t element_bytes) 
   return code_.block_rows * row_bound(shape, step_, context_.plan) * element_bytes;
 }
 
-Slots::Local& Slots::local(ValueId id) { return locals_[position_of(id, step_)]; }
-
 /// Null unless an elementwise member computes it, for this loop alone.
 Slots::Local* Slots::lanewise_operand(const Member& member, std::size_t index) {
   const ValueId id = context_.plan.values[member.value].operands[index];
   if (!member.is_local[index] || context_.plan.values[id].kind() != Kind::elementwise) return nullptr;
-  return step_.members[position_of(id, step_)].stored ? nullptr : &local(id);
+  return step_.members[positions_.of_operand(member, index)].stored ? nullptr : &local_operand(member, index);
 }
 
 bool Slots::compute_in_result(const Member& member, std::size_t index) {
   Local* operand = lanewise_operand(member, index);
-  const Member* heir = member.stored ? &member : local(member.value).heir;
+  const Member* heir = member.stored ? &member : local(member).heir;
   if (operand == nullptr || operand->uses_left > 1 || heir == nullptr) return false;
   operand->heir = heir;
   return true;
 }
 
 bool Slots::hold_for_result(const Member& member, std::size_t index) {
-  Local *operand = lanewise_operand(member, index), &own = local(member.value);
+  Local *operand = lanewise_operand(member, index), &own = local(member);
   if (operand == nullptr || operand->uses_left == 1 || member.stored || own.heir != nullptr) return false;
   own.held = operand;
   ++operand->uses_left;
@@ -93,7 +89,7 @@ int Slots::spare(std::size_t count) {
 int Slots::operand(const Member& member, std::size_t index) {
   const Value& value = context_.plan.values[member.value];
   const ValueId id = value.operands[index];
-  if (member.is_local[index]) return local(id).slot;
+  if (member.is_local[index]) return local_operand(member, index).slot;
   if (!follows_rows(*value.node.node(), index) || !needs_window(id)) return add_whole(id);
   const auto [known, is_new] = windows_.try_emplace(id, static_cast<int>(code_.reads.size()));
   if (is_new) add_window(code_.reads, id, value.node->args[index]);
@@ -107,7 +103,7 @@ int Slots::result(const Member& member, bool lasts) {
   const ValueId id = member.value;
   const Expr& node = context_.plan.values[id].node;
   const std::int64_t bytes = block_bytes(node.shape(), size_of(node.dtype()));
-  Local& own = local(id);
+  Local& own = local(member);
   if (own.slot != 0) return own.slot;  // an operand is there already
   if (own.heir != nullptr) {
     own.slot = result(*own.heir);
@@ -138,7 +134,7 @@ int Slots::totals(const Member& member) {
 
 void Slots::release(const Member& member, std::size_t index) {
   if (!member.is_local[index]) return;
-  Local* used = &local(context_.plan.values[member.value].operands[index]);
+  Local* used = &local_operand(member, index);
   for (; used != nullptr && --used->uses_left == 0; used = used->held) {
     if (used->region.offset >= 0) passing_.give_back(used->region);
   }

@@ -6,13 +6,14 @@
 #include "variate/executor/arena.h"
 #include "variate/executor/cpu/kernels.h"
 #include "variate/executor/cpu/loop_code.h"
+#include "variate/executor/cpu/members.h"
 
 namespace variate::cpu {
 
 /// Hands out a loop's slots, and assigns registers to values by liveness.
 class Slots {
  public:
-  Slots(LoopCode& code, const Step& step, const Context& context);
+  Slots(LoopCode& code, const Step& step, const Context& context, const Positions& positions);
 
   /// Sets `value` to `factor` times the elements in a row of `shape`, now and whenever the sizes change.
   void keep_count(std::int64_t& value, const Shape& shape, std::int64_t factor);
@@ -21,7 +22,7 @@ class Slots {
   /// A register that `lasts` is never given to another value.
   int result(const Member& member, bool lasts = false);
   /// From now on, users find the member's result by this slot.
-  void redirect(const Member& member, int slot) { local(member.value).slot = slot; }
+  void redirect(const Member& member, int slot) { local(member).slot = slot; }
   /// If the member's result goes to memory and nothing else uses this operand, has the operand computed
   /// there. Returns whether it will be. Later members must ask first, and all before any result is placed.
   bool compute_in_result(const Member& member, std::size_t index);
@@ -37,7 +38,7 @@ class Slots {
   void release(const Member& member, std::size_t index);
 
   /// Counts a use of this member's result by the kernel that computes it, which is never the last.
-  void pass_within_kernel(const Member& member) { --local(member.value).uses_left; }
+  void pass_within_kernel(const Member& member) { --local(member).uses_left; }
 
   /// Fixes the registers' places, once every member has its slots.
   void finish();
@@ -55,7 +56,10 @@ class Slots {
   };
 
   std::int64_t block_bytes(const Shape& shape, std::int64_t element_bytes) const;
-  Local& local(ValueId id);
+  Local& local(const Member& member) { return locals_[positions_.of(member)]; }
+  Local& local_operand(const Member& member, std::size_t index) {
+    return locals_[positions_.of_operand(member, index)];
+  }
   Local* lanewise_operand(const Member& member, std::size_t index);
   bool needs_window(ValueId id) const;
   void add_window(std::vector<WindowSlot>& windows, ValueId id, const Expr& view);
@@ -66,6 +70,7 @@ class Slots {
   LoopCode& code_;
   const Step& step_;
   const Context& context_;
+  const Positions& positions_;
   /// Registers that hold one value all through a block, and those that pass from value to value.
   Arena lasting_{overrun_bytes}, passing_{overrun_bytes};
   std::vector<RegisterSlot> passing_slots_;

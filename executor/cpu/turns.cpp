@@ -34,8 +34,8 @@ void run_turns(const Instruction& instruction, Block& block) {
     }
     if (gate.only_if.none() || (found & gate.only_if).any())
       turn->instruction->run(*turn->instruction, block);
-    if (turn->is_survey() && block.finding != Finding::unknown)
-      found |= block.finding == Finding::all_true ? turn->if_true : turn->if_false;
+    if (turn->surveys >= 0 && block.finding != Finding::unknown)
+      found |= always(turn->surveys, block.finding == Finding::all_true);
     ++turn;
   }
 }

@@ -26,12 +26,10 @@ struct Gate {
 struct Turn {
   const Instruction* instruction;
   Gate gate{};
-  /// For a survey, the outcomes of its condition.
-  Outcomes if_false{}, if_true{};
+  /// If not negative, the instruction is a survey of this condition.
+  int surveys = -1;
   /// How many turns from this one on are closed by all that is in its `unless`.
   int closed_together = 1;
-
-  bool is_survey() const { return if_true.any(); }
 };
 
 /// The survey of a condition that is stored.
