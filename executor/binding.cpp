@@ -12,12 +12,12 @@ bool has_dtype(const Feed& feed, const Expr& input) {
   return feed.is_literal || feed.value.dtype() == input.dtype() || is_size_input(input);
 }
 
-Shape shape_of(const Feed& feed, const Expr& input) {
-  if (!is_size_input(input)) return feed.value.shape();
-  return at_place("feed '" + feed.name + "'", [&] {
-    if (feed.on_device) fail("a size cannot be on a GPU");
-    return size_input_shape(feed.value);
-  });
+Shape fed_size_shape(const Feed& feed) {
+  return at_lazy_place([&] { return "feed '" + feed.name + "'"; },
+                       [&] {
+                         if (feed.on_device) fail("a size cannot be on a GPU");
+                         return size_input_shape(feed.value);
+                       });
 }
 
 bool has_shape(const Feed& feed, const Expr& input) {
@@ -104,7 +104,7 @@ PlanRequest::PlanRequest(const Program& program, const Feeds& feeds, const Exprs
   for (const Feed& feed : feeds) {
     graph.params.push_back(program.input(feed.name));
     check_feed(feed, graph.params.back());
-    input_shapes.push_back(shape_of(feed, graph.params.back()));
+    input_shapes.push_back(is_size_input(graph.params.back()) ? fed_size_shape(feed) : feed.value.shape());
   }
   for (const Expr& fetch : fetches) graph.results.push_back(program.updated(fetch));
   for (const Program::Named& update : program.updates()) graph.results.push_back(update.value);
@@ -154,8 +154,12 @@ bool ProgramBinding::serves(const Program& program, const Feeds& feeds, const Ex
 bool ProgramBinding::fits(const Feeds& feeds) {
   const auto same = [](const Feed& feed, const Shape& shape) { return feed.value.shape() == shape; };
   if (std::equal(feeds.begin(), feeds.end(), shapes_.begin(), same)) return true;
-  for (std::size_t i = 0; i < feeds.size(); ++i) asked_shapes_[i] = shape_of(feeds[i], inputs_[i].value);
-  if (asked_shapes_ == shapes_) return true;
+  bool has_sizes = false;
+  for (std::size_t i = 0; i < feeds.size(); ++i) {
+    asked_shapes_[i] = feeds[i].value.shape();
+    if (is_size_input(inputs_[i].value)) asked_shapes_[i] = fed_size_shape(feeds[i]), has_sizes = true;
+  }
+  if (has_sizes && asked_shapes_ == shapes_) return true;
   must_resize_ = machine_->fit(asked_shapes_, asked_sizes_);
   if (must_resize_) shapes_.swap(asked_shapes_);
   return must_resize_;

@@ -36,21 +36,17 @@ std::int64_t SizeRules::bound(const Shape& planned) const {
   return static_cast<std::int64_t>(std::min(product, beyond_any_memory));
 }
 
-bool SizeRules::bind(Sizes& sizes, std::int64_t planned, std::int64_t actual) const {
-  for (const auto& [from, to] : sizes.replacements_) {
-    if (from == planned || to == actual) return from == planned && to == actual;
-  }
-  if (power_of_two_above(planned) != power_of_two_above(actual)) return false;
-  if (!is_dynamic(planned) || !is_dynamic(actual)) return planned == actual;
-  sizes.replacements_.emplace_back(planned, actual);
-  return true;
-}
-
-bool SizeRules::bind(Sizes& sizes, const Shape& planned, const Shape& actual) const {
-  for (int axis = 0; axis < planned.rank(); ++axis) {
-    if (!bind(sizes, planned[axis], actual[axis])) return false;
-  }
-  return true;
+inline bool SizeRules::bind(Sizes& sizes, const Shape& planned, const Shape& actual) const {
+  const auto bind_dim = [&](std::int64_t was, std::int64_t now) {
+    for (const auto& [from, to] : sizes.replacements_) {
+      if (from == was || to == now) return from == was && to == now;
+    }
+    if (!is_dynamic(was)) return was == now;
+    if (power_of_two_above(was) != power_of_two_above(now) || !is_dynamic(now)) return false;
+    sizes.replacements_.push_back({was, now});
+    return true;
+  };
+  return std::equal(planned.begin(), planned.end(), actual.begin(), bind_dim);
 }
 
 bool SizeRules::fit(std::span<const Shape> inputs, Sizes& sizes) const {

@@ -50,7 +50,8 @@ class SizeRules {
   bool fit(std::span<const Shape> inputs, Sizes& sizes) const;
 
   bool is_dynamic(std::int64_t planned) const {
-    return planned > declared_.back() || !std::binary_search(declared_.begin(), declared_.end(), planned);
+    // They are few.
+    return planned > declared_.back() || std::ranges::find(declared_, planned) == declared_.end();
   }
   bool is_dynamic(const Shape& planned) const;
   /// The most elements that a tensor of this planned shape can have in any run of the plan.
@@ -58,7 +59,6 @@ class SizeRules {
 
  private:
   bool bind(Sizes& sizes, const Shape& planned, const Shape& actual) const;
-  bool bind(Sizes& sizes, std::int64_t planned, std::int64_t actual) const;
 
   /// Sorted.
   std::vector<std::int64_t> declared_{0, 1};

@@ -53,6 +53,8 @@ class Loop final : public Stage {
     accumulators_.resize(sizes);
     rows_ = element_count(step_.rows, sizes);
     span_ = by_columns_ ? rows_ / sizes(step_.rows[0]) : rows_;
+    chunk_rows_ = span_, chunks_ = 1;
+    if (chunk_limit_ == 1) return;
     const std::int64_t blocks = std::max<std::int64_t>(1, divide_up(span_, code_.block_rows));
     const std::int64_t blocks_per_chunk = divide_up(blocks, chunk_limit_);
     chunk_rows_ = blocks_per_chunk * code_.block_rows;

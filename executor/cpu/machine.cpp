@@ -75,8 +75,8 @@ void Machine::lay_out_workspace() {
     }
     scratch_bytes = std::max(scratch_bytes, stages_[step]->scratch_bytes());
   }
-  workspace_bytes_ = arena.size() + scratch_bytes;
-  workspace_ = allocate(workspace_bytes_);
+  shared_bytes_ = arena.size() + scratch_bytes;
+  workspace_ = allocate(shared_bytes_);
   for (std::size_t id = 0; id < regions.size(); ++id) {
     if (regions[id].offset >= 0) context_.buffers[id].data = workspace_.get() + regions[id].offset;
   }
@@ -85,8 +85,8 @@ void Machine::lay_out_workspace() {
 
 void Machine::resize(const Sizes& sizes) {
   set_sizes(sizes);
+  workspace_bytes_ = shared_bytes_;
   for (const auto& stage : stages_) {
-    workspace_bytes_ -= stage->own_bytes();
     stage->resize(sizes_);
     workspace_bytes_ += stage->own_bytes();
   }

@@ -40,6 +40,8 @@ class Machine final : public variate::Machine {
   std::vector<Copy> copies_;
   std::vector<std::byte**> output_addresses_;
   std::shared_ptr<std::byte[]> workspace_;
+  /// Its size. Stages may hold more for themselves.
+  std::int64_t shared_bytes_ = 0;
   const Stage* failed_ = nullptr;
 };
 

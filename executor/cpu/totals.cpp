@@ -67,7 +67,9 @@ Accumulators::Accumulators(const std::vector<TotalsSlot>& slots, const Step& ste
         node.op.kind == Kind::rows ? Combine::sum : static_cast<const StridedOp&>(node.op).combine;
     (is_wide ? wide_ : in_place_)
         .push_back({slot, &node.type, &context.buffers[member->value],
-                    context.target.kernels->reduction(how, node.type.dtype, is_wide), chunk_bytes_});
+                    context.target.kernels->reduction(how, node.type.dtype, is_wide), chunk_bytes_,
+                    node.type.shape.size()});
+    is_dynamic_ |= context.plan.sizes.is_dynamic(node.type.shape);
     if (is_wide) chunk_bytes_ += context.plan.sizes.bound(node.type.shape) * total_bytes;
     needs_column_chunks_ |= totals == Totals::in_place_by_columns;
   }
@@ -75,6 +77,7 @@ Accumulators::Accumulators(const std::vector<TotalsSlot>& slots, const Step& ste
 }
 
 void Accumulators::resize(const Sizes& sizes) {
+  if (!is_dynamic_) return;
   for (auto* accumulators : {&wide_, &in_place_}) {
     for (Accumulator& total : *accumulators) total.count = element_count(total.type->shape, sizes);
   }

@@ -55,12 +55,12 @@ class Accumulators {
     ReductionKernels kernels;
     /// Where its totals lie among a chunk's.
     std::int64_t offset;
-    std::int64_t count = 0;
+    std::int64_t count;
   };
 
   std::vector<Accumulator> wide_, in_place_;
   std::int64_t chunk_bytes_ = 0;
-  bool needs_column_chunks_ = false;
+  bool needs_column_chunks_ = false, is_dynamic_ = false;
   std::byte* scratch_ = nullptr;
 };
 

@@ -80,6 +80,12 @@ VARIATE_INLINE void map_light(std::int64_t count, Out* out, const Prefetcher<T> 
       map_packs<O, T>(std::make_index_sequence<unroll>(), at, out, args...);
     }
     for (; at < count; at += step) map_packs<O, T>(std::index_sequence<0>(), at, out, args...);
+  } else if constexpr (std::is_same_v<T, bool> && std::is_same_v<Out, bool>) {
+    // In whole registers, or a short block would spend most of its time on the last few.
+    for (std::int64_t at = 0; at < count; at += register_bytes) {
+#pragma omp simd
+      for (int i = 0; i < register_bytes; ++i) out[at + i] = O::eval(args[at + i]...);
+    }
   } else {
 #pragma omp simd
     for (std::int64_t i = 0; i < count; ++i) out[i] = O::eval(args[i]...);
