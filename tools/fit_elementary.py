@@ -187,12 +187,22 @@ FITS = [
 ]
 
 
+# These go with a table, in one precision.
+EXP_CELL, LOG_CELL = Shape(-HALF_LN2 / 16, HALF_LN2 / 16, 4), Shape(-1 / 64, 1 / 32, 2)
+EXP_IN_CELL = Fit(
+    "exp_in_cell",
+    "(e^r - 1 - r) / r^2 for |r| <= ln(2) / 32",
+    lambda r: (mp.expm1(r) - r) / r**2,
+    EXP_CELL,
+    EXP_CELL,
+    weight=lambda r: r * r,
+)
 LOG_IN_CELL = Fit(
     "log_in_cell",
     "(log(1 + r) - r) / r^2 for -1/64 <= r <= 1/32",
     lambda r: (mp.log1p(r) - r) / r**2,
-    Shape(-1 / 64, 1 / 32, 2),
-    Shape(-1 / 64, 1 / 32, 2),
+    LOG_CELL,
+    LOG_CELL,
     weight=abs,
 )
 
@@ -214,23 +224,36 @@ def cell_reciprocal(cell: int) -> mp.mpf:
     return min((to_single(x) for x in nearby), key=lambda x: abs(to_single(mp.log(x)) / mp.log(x) - 1))
 
 
-def print_log_cells() -> None:
-    reciprocals = [cell_reciprocal(cell) for cell in range(32)]
-    print("/// For float32 mantissas by their five leading bits: about 1 / mantissa, and minus the log of that.")
-    print(f"inline constexpr float cell_reciprocals[32]{{{listed(reciprocals)}}};")
-    print(f"inline constexpr float cell_logs[32]{{{listed([to_single(-mp.log(x)) for x in reciprocals])}}};")
-    terms, _, error = minimax(LOG_IN_CELL, LOG_IN_CELL.single)
-    print(f"/// {LOG_IN_CELL.about}. Error {float(error):.0e}.")
-    print(f"inline constexpr double {LOG_IN_CELL.name}[]{{{listed(terms)}}};\n")
+def as_singles(numbers: list[mp.mpf]) -> str:
+    return "{" + ", ".join(f"{float(c):.9g}" for c in numbers) + "}"
 
 
-def listed(singles: list[mp.mpf]) -> str:
-    return ", ".join(f"{float(c):.9g}" for c in singles)
+def as_doubles(numbers: list[mp.mpf]) -> str:
+    return "{" + ", ".join(repr(float(c)) for c in numbers) + "}"
 
 
 def declare(name: str, single: list[mp.mpf], wide: list[mp.mpf]) -> str:
-    long = ", ".join(repr(float(c)) for c in wide)
-    return f"inline constexpr Fit<{len(single)}, {len(wide)}> {name}{{{{{listed(single)}}}, {{{long}}}}};"
+    return f"inline constexpr Fit<{len(single)}, {len(wide)}> {name}{{{as_singles(single)}, {as_doubles(wide)}}};"
+
+
+def print_in_cell(fit: Fit, spell: Callable[[list[mp.mpf]], str]) -> None:
+    terms, _, error = minimax(fit, fit.wide)
+    print(f"/// {fit.about}. Error {float(error):.0e}.")
+    print(f"inline constexpr double {fit.name}[]{spell(terms)};\n")
+
+
+def print_tables() -> None:
+    powers = [mp.power(2, mp.mpf(i) / 16) for i in range(16)]
+    print("/// 2^(i / 16), and by what share of itself each falls short of the truth.")
+    print(f"inline constexpr double sixteenth_powers[]{as_doubles(powers)};")
+    print(f"inline constexpr double sixteenth_shortfalls[]{as_singles([x / float(x) - 1 for x in powers])};")
+    print_in_cell(EXP_IN_CELL, as_doubles)
+
+    reciprocals = [cell_reciprocal(cell) for cell in range(32)]
+    print("/// For float32 mantissas by their five leading bits: about 1 / mantissa, and minus the log of that.")
+    print(f"inline constexpr float cell_reciprocals[]{as_singles(reciprocals)};")
+    print(f"inline constexpr float cell_logs[]{as_singles([to_single(-mp.log(x)) for x in reciprocals])};")
+    print_in_cell(LOG_IN_CELL, as_singles)
 
 
 def main() -> None:
@@ -247,7 +270,7 @@ def main() -> None:
         else:
             print(declare(fit.name, p32, p64))
         print()
-    print_log_cells()
+    print_tables()
     print("}  // namespace variate::math::fitted")
 
 

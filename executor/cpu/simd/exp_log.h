@@ -2,8 +2,10 @@
 // Exponentials and logarithms of packs.
 
 #include "variate/executor/cpu/simd/pack.h"
-#include "variate/executor/cpu/simd/table_log.h"
 #include "variate/ops/math/reduced.h"
+#if defined(__AVX512F__)
+#include "variate/executor/cpu/simd/tabled.h"
+#endif
 
 namespace variate::cpu::VARIATE_ISA {
 

@@ -117,7 +117,7 @@ VARIATE_INLINE void map_costly(std::int64_t count, T* out, const Prefetcher<T> p
                                const Streams... args) {
   std::int64_t i = 0;
   static_assert(2 * register_bytes <= overrun_bytes);
-  if constexpr (HasHalves<O, T> && prefers_abreast<T>) {
+  if constexpr (HasHalves<O, T> && prefers_abreast<O, T>) {
     i = map_abreast<O>(out, args.data..., args.whole..., prefetch, std::make_integer_sequence<int, 4>());
   } else if constexpr (HasHalves<O, T>) {
     i = map_overlapped<O>(out, args.data..., args.whole..., prefetch);

@@ -14,26 +14,29 @@ template <class O, class T>
 struct Halves {};
 
 template <class T>
-struct Halves<op::Exp, T> {
+struct ExpHalves {
   VARIATE_INLINE static PackMask<T> is_ordinary(Pack<T> x) { return abs(x) < exp_limit<T>; }
   VARIATE_INLINE static ExpReduction<T> start(Pack<T> x) { return ExpReduction<T>(x); }
   VARIATE_INLINE static Pack<T> finish(const ExpReduction<T>& x) { return x.scale(x.expm1_r() + T(1)); }
 };
 
 template <class T>
+struct Halves<op::Exp, T> : ExpHalves<T> {};
+
+template <class T>
 struct Halves<op::Decay, T> : Halves<op::Exp, T> {
-  VARIATE_INLINE static ExpReduction<T> start(Pack<T> x) { return ExpReduction<T>(-abs(x)); }
+  VARIATE_INLINE static auto start(Pack<T> x) { return Halves<op::Exp, T>::start(-abs(x)); }
 };
 
 template <class T>
-struct Halves<op::Expm1, T> : Halves<op::Exp, T> {
+struct Halves<op::Expm1, T> : ExpHalves<T> {
   // At a zero, the sign has to come from the argument.
   VARIATE_INLINE static PackMask<T> is_ordinary(Pack<T> x) { return abs(x) < exp_limit<T> && x != T(0); }
   VARIATE_INLINE static Pack<T> finish(const ExpReduction<T>& x) { return ordinary_expm1(x); }
 };
 
 template <class T>
-requires(!has_table_log<T>) struct Halves<op::Log, T> {
+struct Halves<op::Log, T> {
   using Reduction = math::LogReduction<Pack<T>>;
   VARIATE_INLINE static PackMask<T> is_ordinary(Pack<T> x) { return is_positive_normal(x); }
   VARIATE_INLINE static Reduction start(Pack<T> x) { return Reduction::of(x); }
@@ -47,6 +50,21 @@ struct Halves<op::Log1p, T> {
   VARIATE_INLINE static Reduction start(Pack<T> x) { return Reduction::of_one_plus(x); }
   VARIATE_INLINE static Pack<T> finish(const Reduction& x) { return x.finish(); }
 };
+
+#if defined(__AVX512F__)
+template <class Tabled, class T>
+struct TabledHalves {
+  static constexpr bool is_short = true;
+  VARIATE_INLINE static PackMask<T> is_ordinary(Pack<T> /*x*/) { return PackMask<T>(true); }
+  VARIATE_INLINE static Tabled start(Pack<T> x) { return Tabled(x); }
+  VARIATE_INLINE static Pack<T> finish(const Tabled& x) { return x.finish(); }
+};
+
+template <>
+struct Halves<op::Exp, double> : TabledHalves<TabledExp, double> {};
+template <>
+struct Halves<op::Log, float> : TabledHalves<TabledLog, float> {};
+#endif
 
 template <class O, class T>
 concept HasHalves = requires(Pack<T> x) {
@@ -72,9 +90,10 @@ VARIATE_INLINE std::int64_t map_overlapped(T* out, const T* x, std::int64_t coun
   return i;
 }
 
-/// On AVX-512 the short chains of float32 do better side by side, under one test.
-template <class T>
-inline constexpr bool prefers_abreast = register_bytes == 64 && math::is_single<T>;
+/// On AVX-512 short chains, as those of float32 are, do better side by side.
+template <class O, class T>
+inline constexpr bool prefers_abreast = register_bytes == 64 &&
+                                        (math::is_single<T> || requires { Halves<O, T>::is_short; });
 
 /// The same as `map_overlapped`, the packs J at a time. It leaves the last few.
 template <class O, class T, class Prefetch, int... J>
