@@ -58,6 +58,12 @@ Support Support::widened_by(int rank) const {
   return wider;
 }
 
+Support Support::with_finite_ends() const {
+  Support same = *this;
+  same.has_finite_ends = true;
+  return same;
+}
+
 Expr Support::closed_end(bool is_low) const {
   if (is_low) return kind.has_low ? low : Expr();
   return kind.has_high ? high : Expr();
@@ -67,13 +73,13 @@ Expr Support::closed_end(bool is_low) const {
 Expr Support::is_below(const Expr& x) const {
   const double lowest = -largest_finite(x.dtype());
   if (!low.defined()) return high.defined() && !kind.has_low ? x < lowest : Expr();
-  return kind.has_low ? x < maximum(low, lowest) : x <= low;
+  return kind.has_low ? x < (has_finite_ends ? low : maximum(low, lowest)) : x <= low;
 }
 
 Expr Support::is_above(const Expr& x) const {
   const double highest = largest_finite(x.dtype());
   if (!high.defined()) return low.defined() && !kind.has_high ? x > highest : Expr();
-  return kind.has_high ? x > minimum(high, highest) : x >= high;
+  return kind.has_high ? x > (has_finite_ends ? high : minimum(high, highest)) : x >= high;
 }
 
 Expr Support::excludes(const Expr& x) const {

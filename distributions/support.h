@@ -14,6 +14,8 @@ struct Support {
   int event_rank() const { return kind.event_rank; }
   /// The same set for each part of a larger event.
   Support widened_by(int rank) const;
+  /// The same set, for a family whose checks keep the ends that are tensors finite.
+  Support with_finite_ends() const;
   /// The ends, infinite ones too.
   Expr lowest() const { return low.defined() ? low : Expr(-infinity); }
   Expr highest() const { return high.defined() ? high : Expr(infinity); }
@@ -35,6 +37,8 @@ struct Support {
   Constraint kind;
   /// Undefined for an end that is always infinite.
   Expr low, high;
+  /// Whether those that are defined are known to be finite.
+  bool has_finite_ends = false;
   /// As the constraint's, but it may hold parameters.
   std::function<Expr(const Expr& x)> joint;
   /// Whether it is made of separate points. They need not be whole numbers, once transformed.

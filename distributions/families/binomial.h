@@ -12,7 +12,7 @@ struct BinomialLaw {
                                      Param{"logits", &BinomialLaw::logits, extended_real, Need::instead}};
 
   void prepare() { chance = Chance::of(probs, logits); }
-  Support support() const { return whole_between(0, total_count); }
+  Support support() const { return whole_between(0, total_count).with_finite_ends(); }
 
   Expr log_prob(const Expr& k) const { return chance.log_mass(k, total_count); }
   Expr prob(const Expr& k) const {

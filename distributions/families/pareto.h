@@ -11,7 +11,7 @@ struct ParetoLaw {
   static constexpr auto name = "Pareto";
   static constexpr std::array params{Param{"scale", &ParetoLaw::scale, positive},
                                      Param{"alpha", &ParetoLaw::alpha, positive}};
-  Support support() const { return at_least(scale); }
+  Support support() const { return at_least(scale).with_finite_ends(); }
 
   Expr log_prob(const Expr& x) const {
     return (log(alpha) - log(scale)) - (alpha + 1) * log_quotient(x, scale);

@@ -10,7 +10,7 @@ struct UniformLaw {
   static constexpr std::array params{Param{"low", &UniformLaw::low, real},
                                      Param{"high", &UniformLaw::high, real}};
   Conditions conditions() const { return {{"high", low < high, "above low"}}; }
-  Support support() const { return between(low, high); }
+  Support support() const { return between(low, high).with_finite_ends(); }
 
   Expr log_prob(const Expr& x) const { return where(isnan(x), x, -entropy()); }
   Expr cdf(const Expr& x) const { return (x - low) / width(); }
