@@ -161,9 +161,16 @@ Expr simplify_where(const Expr& node, const Expr& condition, const Expr& x, cons
   return is<op::LogicalNot>(condition) ? where(condition->args[0], y, x) : node;
 }
 
+/// Whether x is a constant, or picks among constants in up to so many steps.
+bool is_made_of_constants(const Expr& x, int steps) {
+  if (constant_value(x) != nullptr) return x.shape().size() == 1;
+  return steps > 0 && is<op::Where>(x) && is_made_of_constants(x->args[1], steps - 1) &&
+         is_made_of_constants(x->args[2], steps - 1);
+}
+
 Expr simplify_cast(const Expr& node, const Expr& x) {
   if (x.dtype() == node.dtype()) return x;
-  if (picks_numbers(x) && is_float(node.dtype()))
+  if (is<op::Where>(x) && is_made_of_constants(x, 2) && is_float(node.dtype()))
     return where(x->args[0], cast(x->args[1], node.dtype()), cast(x->args[2], node.dtype()));
   const bool counts = x.dtype() == DType::boolean && is_float(node.dtype());
   return counts ? where(x, cast(1, node.dtype()), 0) : node;
