@@ -14,6 +14,10 @@ constexpr int unscheduled = -2, given = -1;
 /// A few values with rows this long fit in the first-level cache.
 constexpr std::int64_t cached_row_elements = 2048;
 
+/// Among rows this much longer than its own, a value would spend most of its time on dispatch. Up to so many
+/// elements, it does better to be stored.
+constexpr std::int64_t lopsided = 256, max_stored_elements = 8 * max_row_elements;
+
 /// One way for a value to be a member of a loop.
 struct Cut {
   Shape dims;
@@ -34,7 +38,9 @@ class Scheduler {
     }
     // Each value's list comes out in the graph's order.
     for (auto id = static_cast<ValueId>(values.size()); id-- > 0;) {
+      states_[id].reach = std::max(states_[id].reach, states_[id].extent);
       for (const ValueId operand : values[id].operands) {
+        states_[operand].reach = std::max(states_[operand].reach, states_[id].reach);
         uses_.push_back({id, states_[operand].first_use});
         states_[operand].first_use = static_cast<int>(uses_.size()) - 1;
       }
@@ -64,6 +70,8 @@ class Scheduler {
     std::size_t waiting = 0;
     /// The most elements that it reads or writes in step with its rows.
     std::int64_t extent = 0;
+    /// The most of it and of all that is computed from it.
+    std::int64_t reach = 0;
     int step = unscheduled;
     bool crosses_rows = false;
   };
@@ -155,10 +163,23 @@ class Scheduler {
     };
     return values_[id].kind() == Kind::read && is_cached(loop_extent_, steps_.back().rows) &&
            !is_cached(states_[id].extent, rows) &&
-           sizes_.bound(node(id).args[0].shape()) <= std::min(8 * max_row_elements, states_[id].extent / 8);
+           sizes_.bound(node(id).args[0].shape()) <= std::min(max_stored_elements, states_[id].extent / 8);
+  }
+
+  /// Whether the value would bring long rows to a loop of short ones, or short rows that no long ones wait
+  /// for to a loop of long ones.
+  bool is_out_of_scale(ValueId id) const {
+    std::int64_t touched = states_[id].reach;
+    for (const ValueId operand : values_[id].operands)
+      touched = std::max(touched, sizes_.bound(node(operand).type.shape));
+    const auto is_dwarfed = [](std::int64_t less, std::int64_t more) {
+      return less <= max_stored_elements && less <= more / lopsided;
+    };
+    return is_dwarfed(loop_extent_, states_[id].extent) || is_dwarfed(touched, loop_extent_);
   }
 
   bool join(ValueId id) {
+    if (is_out_of_scale(id)) return false;
     const std::int64_t extent = std::max(loop_extent_, states_[id].extent);
     for (const Cut& cut : cuts(id)) {
       const Shape rows = common_prefix(steps_.back().rows, cut.dims);

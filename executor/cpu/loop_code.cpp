@@ -196,10 +196,10 @@ class Assembler {
     for (const Condition& condition : needs_.conditions()) {
       if (condition.source != source) continue;
       const Node& user = node_of(*condition.user, plan_);
-      Instruction& survey = add_survey(condition, visited_shape(user));
+      Instruction& survey = add_survey(condition, surveyed_shape(user, condition.operand));
       survey.run = survey_booleans;
       survey.args[0] = slots_.operand(*condition.user, condition.operand);
-      survey.uniform = is_streamed(user, condition.operand) ? 0 : 1;
+      survey.uniform = user.args[condition.operand].shape().size() == 1 ? 1 : 0;
     }
   }
 

@@ -101,10 +101,7 @@ class Analysis {
 
   void find_zeros(std::size_t at) {
     const Expr& node = value_at(at).node;
-    if (node->op.kind == Kind::check && step_.members[at].is_local[0] &&
-        early_survey(source(at, 0)) != nullptr) {
-      needs[at].unused = settling(at, 0, true);
-    }
+    if (node->op.kind == Kind::check) return find_passing(at);
     if (node->op.kind != Kind::elementwise) return;
     Zero& own = facts_[at].zero;
     if (is_choice(*node.node())) return find_sides(at);
@@ -121,6 +118,18 @@ class Analysis {
     }
     own.is_unsigned = rule.is_unsigned || (own.is_unsigned && is_float(node->args[0].dtype()));
     if (own.is_unsigned) needs[at].zero = own.under;
+  }
+
+  /// A check is its own survey, so another pays only if it spares computing or broadcasting the condition.
+  void find_passing(std::size_t check) {
+    if (!step_.members[check].is_local[0]) return;
+    const std::size_t good = source(check, 0);
+    const Value& value = value_at(good);
+    if (early_survey(good) != nullptr) {
+      needs[check].unused = settling(check, 0, true);
+    } else if (value.kind() == Kind::read && value.operands.size() == 1 && step_.members[good].is_local[0]) {
+      needs[check].unused = settling(good, 0, true);
+    }
   }
 
   void find_sides(std::size_t at) {
@@ -180,7 +189,8 @@ class Analysis {
       const Outcomes own = condition.outcomes();
       double loss = condition.early_survey != nullptr
                         ? 0
-                        : test_bytes + block_elements(plan_.values[condition.user->value].node.shape());
+                        : test_bytes + block_elements(surveyed_shape(node_of(*condition.user, plan_),
+                                                                     condition.operand));
       for (std::size_t at = condition.source == nullptr ? 0 : positions_.of(*condition.source) + 1;
            at < needs.size() && loss > 0; ++at) {
         if ((needs[at].skipped() & own).any()) loss -= work[at];

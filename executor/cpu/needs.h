@@ -39,6 +39,12 @@ struct Condition {
   Outcomes outcomes() const { return always(number, false) | always(number, true); }
 };
 
+/// The shape that a survey of this operand goes through, if it has more than one element.
+inline const Shape& surveyed_shape(const Node& user, std::size_t operand) {
+  const Shape& own = user.args[operand].shape();
+  return own.size() == 1 ? user.type.shape : own;
+}
+
 class Needs {
  public:
   Needs(const Step& step, const Plan& plan, const Positions& positions, std::int64_t block_rows,

@@ -30,6 +30,14 @@ constexpr std::int64_t max_totals_bytes = 4 << 20;
 
 std::int64_t lane_bytes(const Node& node) { return std::max<std::int64_t>(4, size_of(node.type.dtype)); }
 
+/// Whether it reads one row from memory for several of the loop's, which a register mostly keeps.
+bool repeats_row(const Member& member, const Plan& plan) {
+  const Node& node = node_of(member, plan);
+  if (node.op.kind != Kind::read || member.is_local[0] || node.type.shape.size() == 0) return false;
+  const Walk walk(node, {});
+  return walk.dims.rank() > 2 && walk.strides.row == 0;
+}
+
 /// The most bytes of one row that are live at once, counting all that streams from and to memory.
 std::int64_t peak_row_bytes(const Step& step, const Plan& plan) {
   const auto bytes = [&](const Expr& value) {
@@ -40,7 +48,8 @@ std::int64_t peak_row_bytes(const Step& step, const Plan& plan) {
   for (auto member = step.members.rbegin(); member != step.members.rend(); ++member) {
     const Value& value = plan.values[member->value];
     if (const auto own = needed.find(member->value); own != needed.end()) live -= own->second;
-    if (member->invariant || (member->stored && !member->crosses_rows)) lasting += bytes(value.node);
+    if (member->invariant || (member->stored && !member->crosses_rows) || repeats_row(*member, plan))
+      lasting += bytes(value.node);
     for (std::size_t i = 0; i < value.operands.size(); ++i) {
       if (!member->is_local[i] && !follows_rows(*value.node.node(), i)) continue;
       const auto [use, is_last] = needed.try_emplace(value.operands[i]);
