@@ -7,6 +7,7 @@
 #include "variate/core/op.h"
 #include "variate/ops/combine.h"
 #include "variate/ops/elementwise.h"
+#include "variate/ops/scan.h"
 
 namespace variate {
 
@@ -73,6 +74,7 @@ class RowsOp : public Op {
     std::byte* out;
     std::int64_t first, count;
     const kernels::Products* products = &kernels::plain_products;
+    kernels::ScanKernel scan = kernels::plain_scan;
   };
   /// Returns how many rows it finished. Fewer than asked means that the next one has a fault.
   using Kernel = std::function<std::int64_t(const Rows&)>;

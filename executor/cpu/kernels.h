@@ -7,6 +7,7 @@
 #include "variate/core/dtype.h"
 #include "variate/ops/combine.h"
 #include "variate/ops/math/philox.h"
+#include "variate/ops/scan.h"
 
 namespace variate::kernels {
 struct Products;
@@ -99,6 +100,7 @@ struct Kernels {
   /// Totals that are not `wide` have the dtype of the elements.
   ReductionKernels (*reduction)(Combine combine, DType dtype, bool wide);
   const kernels::Products* products;
+  kernels::ScanKernel scan;
 };
 
 namespace avx512 {

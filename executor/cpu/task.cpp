@@ -105,8 +105,12 @@ class RowsTask final : public Task {
     if (is_empty_) return;
     std::byte** args = frame.slots + site_.spare_slots;
     for (std::size_t i = 0; i < site_.operands.size(); ++i) args[i] = frame.slots[site_.operands[i]];
-    const RowsOp::Rows rows{args, frame.slots[site_.member.crosses_rows ? site_.totals : in.out],
-                            frame.first_row * own_rows_, frame.rows * own_rows_, site_.kernels.products};
+    const RowsOp::Rows rows{args,
+                            frame.slots[site_.member.crosses_rows ? site_.totals : in.out],
+                            frame.first_row * own_rows_,
+                            frame.rows * own_rows_,
+                            site_.kernels.products,
+                            site_.kernels.scan};
     const std::int64_t finished = kernel_(rows);
     if (finished < rows.count) frame.fault.note({Status::bad_value, site_.id, rows.first + finished});
   }

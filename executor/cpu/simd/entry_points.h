@@ -12,6 +12,7 @@ Instruction::Kernel chain_kernel(const Chain& chain, DType lane);
 DrawKernel draw_kernel(const char* op, DType dtype);
 TileKernel read_kernel(DType dtype);
 ReductionKernels reduction_kernels(Combine combine, DType dtype, bool wide);
+void run_scan(const variate::kernels::Scan& scan, const std::byte* in, std::byte* out);
 extern const variate::kernels::Products products;
 
 }  // namespace variate::cpu::VARIATE_ISA

@@ -23,6 +23,7 @@ constinit const Kernels kernels{VARIATE_NAME_OF(VARIATE_ISA),
                                 draw_kernel,
                                 read_kernel,
                                 reduction_kernels,
-                                &products};
+                                &products,
+                                run_scan};
 
 }  // namespace variate::cpu::VARIATE_ISA
