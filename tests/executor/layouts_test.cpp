@@ -49,23 +49,10 @@ constexpr DType floats[] = {DType::float32, DType::float64};
 
 TEST_CASE("products are exact at every edge of a tile, whichever way their factors are stored") {
   std::vector<std::pair<Shape, Shape>> shapes;
-  for (const Shape& s : std::vector<Shape>{{1, 1, 1},
-                                           {1, 40, 37},
-                                           {1, 300, 77},
-                                           {2, 2, 2},
-                                           {3, 4, 3},
-                                           {7, 5, 1},
-                                           {8, 9, 8},
-                                           {14, 3, 17},
-                                           {23, 1100, 1},
-                                           {33, 2200, 1},
-                                           {19, 270, 35},
-                                           {140, 131, 70},
-                                           {700, 12, 5},
-                                           {701, 12, 5},
-                                           {5, 700, 12},
-                                           {5, 701, 12},
-                                           {9, 0, 9}})
+  for (const Shape& s : std::vector<Shape>{
+           {1, 1, 1},   {1, 40, 37},   {1, 300, 77},  {2, 2, 2},     {3, 4, 3},      {7, 5, 1},  {8, 9, 8},
+           {14, 3, 17}, {23, 1100, 1}, {33, 2200, 1}, {19, 270, 35}, {140, 131, 70}, {37, 8, 2}, {43, 522, 8},
+           {43, 26, 4}, {700, 12, 5},  {701, 12, 5},  {5, 700, 12},  {5, 701, 12},   {9, 0, 9}})
     shapes.push_back({{s[0], s[1]}, {s[1], s[2]}});
   for (const DType dtype : floats) {
     check_exactly(dtype, shapes, [](const Expr& x, const Expr& y) {
@@ -146,6 +133,28 @@ TEST_CASE("rows of every length up to three registers are reduced and broadcast 
     check_exactly(dtype, shapes, [](const Expr& x, const Expr& y) {
       const Expr z = x + iota(x, 1) * y;
       return Exprs{z, sum(z, 0), sum(z, 1), max(z, 0), max(z - 200, 1), min(z + 200, 1)};
+    });
+  }
+}
+
+TEST_CASE("running sums are exact along every axis, from either end") {
+  std::vector<std::pair<Shape, Shape>> shapes;
+  for (const Shape& shape : {Shape{67, 2, 3}, {35, 3, 2}, {7, 9, 7}, {6, 11, 9}, {3, 5, 531}, {2, 0, 8}})
+    shapes.emplace_back(shape, shape);
+  for (const DType dtype : {DType::float32, DType::float64, DType::int64}) {
+    check_exactly(dtype, shapes, [](const Expr& x, const Expr& y) {
+      Exprs sums;
+      for (const int axis : {0, 1, 2}) sums = joined(sums, {cumsum(x, axis), cumsum(y, axis, true)});
+      return sums;
+    });
+  }
+}
+
+TEST_CASE("numbers for each long row are exact, before and after the loop over those rows") {
+  for (const DType dtype : floats) {
+    check_exactly(dtype, {{{600, 300}, {600, 1}}, {{530, 520}, {530, 1}}}, [](const Expr& x, const Expr& y) {
+      const Expr top = max(x * abs(y + 1), 1, true), check = require(top < 99, x, "x", "small");
+      return Exprs{after(square(sum(x - top, 1, true) - y) + abs(y), {check}), sum(square(y))};
     });
   }
 }

@@ -143,6 +143,16 @@ TEST_CASE_TEMPLATE("one odd element among thousands is neither skipped nor left 
   }
 }
 
+TEST_CASE("a check of whole rows names the first element of the row that fails") {
+  for (const std::int64_t columns : {4, 700}) {
+    Numbers numbers(900 * columns, 1);
+    numbers[877 * columns] = -1e4;
+    const Expr x(Tensor(numbers, {900, columns}));
+    const Expr check = require(sum(x, 1, true) > 0, x, "x", "a positive total");
+    CHECK(error_of([&] { after(-x, {check}).eval(); }).starts_with("x[877, 0] is -10000"));
+  }
+}
+
 TEST_CASE("a long nest of choices needs no deep stack") {
   const Expr x(Tensor(Numbers(600, 2), {600})), is_positive = x > 0;
   Expr nest = x * x;

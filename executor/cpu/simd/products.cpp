@@ -81,6 +81,45 @@ __attribute__((noinline)) MatrixView<const T> packed(const MatrixView<const T> y
   return {to, y.rows, y.columns, step, 1};
 }
 
+/// For rows of float32 that fill at most half a pack. Neighbouring lanes take neighbouring terms of one sum,
+/// and each step loads two numbers of x as one. y is in rows of whole packs.
+/// Returns how many rows it made.
+template <int... Lane>
+__attribute__((noinline, flatten)) std::int64_t multiply_in_pairs(
+    const Piece<float>& piece, const MatrixView<const float>& x, const MatrixView<const float>& y,
+    std::int64_t i, std::integer_sequence<int, Lane...> /*lanes*/) {
+  using P = Pack<float>;
+  constexpr int rows = 8;
+  const std::int64_t pairs = x.columns / 2;
+  P panel[panel_depth / 2];
+  for (std::int64_t l = 0; l < pairs; ++l) {
+    const P first = P::load(&y(2 * l, 0)), second = P::load(&y(2 * l + 1, 0));
+    panel[l] = P(__builtin_shufflevector(first.lanes, second.lanes, (Lane / 2 + Lane % 2 * P::size)...));
+  }
+  std::int64_t done = 0;
+  for (; done + rows <= x.rows; done += rows) {
+    P sums[rows][1];
+#pragma GCC unroll 8
+    for (auto& sum : sums) sum[0] = 0.0F;
+#pragma GCC unroll 2
+    for (std::int64_t l = 0; l < pairs; ++l) {
+#pragma GCC unroll 8
+      for (int row = 0; row < rows; ++row) {
+        std::uint64_t both = 0;
+        std::memcpy(&both, x.data + (done + row) * x.down + 2 * l, sizeof(both));
+        sums[row][0] = fma(P(Vector<float>(both + Words{})), panel[l], sums[row][0]);
+      }
+    }
+#pragma GCC unroll 8
+    for (auto& sum : sums) {
+      const auto whole = sum[0].lanes + __builtin_shufflevector(sum[0].lanes, sum[0].lanes, (Lane ^ 1)...);
+      sum[0] = P(__builtin_shufflevector(whole, whole, (2 * Lane % P::size)...));
+    }
+    piece.write(sums, i + done, 0);
+  }
+  return done;
+}
+
 /// Whether the rows lie so far apart that a column of them would crowd into a few sets of the cache.
 template <class T>
 VARIATE_INLINE bool is_sprawling(const MatrixView<const T>& x) {
@@ -92,6 +131,14 @@ template <class T>
 VARIATE_INLINE void multiply_band(const Piece<T>& piece, const MatrixView<const T>& strip,
                                   const MatrixView<const T>& band, std::int64_t i, std::int64_t j) {
   constexpr std::int64_t lanes = Pack<T>::size;
+  if constexpr (math::is_single<T>) {
+    if (2 * piece.y.columns <= lanes && strip.across == 1 && strip.columns % 2 == 0 && strip.columns >= 8 &&
+        strip.rows >= 16) {
+      const std::int64_t done = multiply_in_pairs(piece, strip, band, i, LaneNumbers<T>());
+      return multiply_panel<1>(piece, strip.block(done, 0, strip.rows - done, strip.columns), band.data,
+                               band.down, i + done, 0);
+    }
+  }
   std::int64_t at = 0;
   const auto take = [&]<int Packs>(std::integral_constant<int, Packs>) {
     for (; band.columns - at > (Packs - 1) * lanes; at += Packs * lanes)
