@@ -143,9 +143,7 @@ def jobs(bench: Bench) -> Iterator[Job]:
 
 def limit_jobs(bench: Bench) -> Iterator[Job]:
     def limit(unit: str, *size: int) -> Result:
-        command = [bench.build / "benchmarks" / "variate_limits", bench.seconds, *size]
-        best = max(float(subprocess.check_output([str(word) for word in command])) for _ in range(8))
-        return {"value": best / 1e9, "unit": unit}
+        return {"value": max(bench.limit(*size) for _ in range(8)) / 1e9, "unit": unit}
 
     yield "multiply_add", functools.partial(limit, "G float32 multiply-adds/s")
     for size in BUFFER_SIZES:

@@ -18,6 +18,7 @@ from timing import Result, ratio
 Results = dict[str, Result]
 LARGE_PEER_SECONDS, LARGE_OWN_SECONDS = 1e-3, 5e-5
 WORST = 12
+NEAR_STREAMING = 1.5
 
 
 def figure(x: float) -> str:
@@ -86,9 +87,24 @@ def comparison(results: Results) -> str:
     return table(["cell", "Variate", *(f"`{peer}`" for peer in peers), "ratio"], map(row, results, results.values()))
 
 
-def lowest(results: Results) -> str:
+def behind(results: Results) -> str:
+    """Sorts the cells that are behind by what holds them back, and lists the lowest of those that memory does not."""
     compared = ratios(results)
-    return comparison({name: results[name] for name in sorted(compared, key=compared.__getitem__)[:WORST]})
+    slower = {name: results[name] for name in sorted(compared, key=compared.__getitem__) if compared[name] < 1}
+    floors = {name: result.get("streaming", 0) for name, result in slower.items()}
+    unreachable = {name for name, result in slower.items() if min(result["peers"].values()) < floors[name]}
+    near = {name for name, result in slower.items() if result["variate"] < NEAR_STREAMING * floors[name]} - unreachable
+    others = [name for name in slower if name not in unreachable | near]
+    counts = table(
+        ["behind", "cells"],
+        [
+            ["the peer finishes sooner than the tensors can be streamed", len(unreachable)],
+            [f"else, Variate takes under {NEAR_STREAMING}× the time of streaming them", len(near)],
+            ["else", len(others)],
+        ],
+    )
+    listed = comparison({name: slower[name] for name in others[:WORST]})
+    return f"{counts}\n\nThe lowest of the last kind:\n\n{listed}" if others else counts
 
 
 def by_method(results: Results) -> str:
@@ -162,8 +178,8 @@ def write(parts: dict[str, Results], page: Path) -> None:
         "programs": (tuned, lambda r: f"{summary(r)}.\n\n{comparison(r)}"),
         "untuned": (untuned, lambda r: f"{summary(r)}.\n\n{comparison(r)}"),
         "limits": (limits and near_limits, lambda r: distances(r, limits)),
-        "families": (families, lambda r: f"{summary(r)}.\n\n{by_method(r)}\n\nThe lowest ratios:\n\n{lowest(r)}"),
-        "layouts": (layouts, lambda r: f"{summary(r)}. The lowest ratios:\n\n{lowest(r)}"),
+        "families": (families, lambda r: f"{summary(r)}.\n\n{by_method(r)}\n\n{behind(r)}"),
+        "layouts": (layouts, lambda r: f"{summary(r)}.\n\n{behind(r)}"),
         "draws": (named(native, "^draws"), comparison),
         "calls": (named(native, "^(bound|dynamic)_call"), comparison),
         "costs": ({name: result for name, result in native.items() if "value" in result}, values),

@@ -31,6 +31,8 @@ FEW_ROWS = 256
 # A cell whose ratio is under this is close enough for the machine's noise to decide it.
 CLOSE_RATIO = 2
 ROUNDS = 4
+# A cell that is behind and reads this much is also compared with a loop that only streams its tensors.
+STREAMED_BYTES = 2**20
 WARM_HEAP_BYTES = 2**29
 IN_MEMORY = "/dev/shm"
 
@@ -158,6 +160,11 @@ class Bench:
     def timer(self, *arguments: str) -> Callable[[], float]:
         return lambda: self.time_variate(*arguments)["median_seconds"]
 
+    def limit(self, *sizes: int) -> float:
+        """The machine's multiply-adds a second or, given the bytes to read and to write, its bytes a second."""
+        command = [self.build / "benchmarks" / "variate_limits", self.seconds, *sizes]
+        return float(subprocess.check_output([str(word) for word in command]))
+
     def outputs(self, arguments: list[str]) -> Arrays:
         with tempfile.TemporaryDirectory(dir=IN_MEMORY if os.access(IN_MEMORY, os.W_OK) else self.work) as folder:
             self.variate("run", *arguments, "--out-dir", folder)
@@ -205,4 +212,8 @@ class Bench:
             self.settle(result, timings)
             tensors = [*feeds.values(), *ours().values()]
             result |= {"bytes": sum(x.nbytes for x in tensors), "elements": max(x.size for x in tensors)}
+            read = sum(x.nbytes for x in feeds.values())
+            if min(result["peers"].values()) < result["variate"] and read >= STREAMED_BYTES:
+                rate = max(self.limit(read, result["bytes"] - read) for _ in range(1 + ROUNDS))
+                result["streaming"] = result["bytes"] / rate
         return result | {"dtype": cell.dtype, "multiply_adds": cell.multiply_adds}
