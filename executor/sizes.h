@@ -50,8 +50,7 @@ class SizeRules {
   bool fit(std::span<const Shape> inputs, Sizes& sizes) const;
 
   bool is_dynamic(std::int64_t planned) const {
-    // They are few.
-    return planned > declared_.back() || std::ranges::find(declared_, planned) == declared_.end();
+    return planned > declared_.back() || !std::binary_search(declared_.begin(), declared_.end(), planned);
   }
   bool is_dynamic(const Shape& planned) const;
   /// The most elements that a tensor of this planned shape can have in any run of the plan.

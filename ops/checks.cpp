@@ -1,5 +1,7 @@
 #include "variate/ops/checks.h"
 
+#include <cmath>
+
 #include "variate/core/fail.h"
 #include "variate/ops/builtins.h"
 #include "variate/ops/define_elementwise.h"
@@ -41,6 +43,8 @@ Expr require(const Expr& good, const Expr& value, const std::string& subject, co
 }
 
 std::string describe_failed_check(const Node& check, const Shape& index, double value) {
+  // The sign of a NaN depends on the processor, and means nothing.
+  if (std::isnan(value)) value = std::abs(value);
   const bool single = check.args[1].dtype() == DType::float32;
   return fmt::format("{}{} is {}, expected {}", check.attrs.text("subject"),
                      index.empty() ? "" : to_string(index),

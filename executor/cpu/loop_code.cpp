@@ -63,24 +63,24 @@ class Assembler {
       add_surveys_after(&member);
     }
     slots_.finish();
-    add_prefetches(code_, step_, plan_, costly_);
+    add_prefetches(code_, step_, plan_, slow_);
     finish_sequence();
   }
 
  private:
   std::size_t operand_count(const Member& member) const { return plan_.values[member.value].operands.size(); }
 
-  bool picks_among_numbers(const Member& member, int side) const {
+  /// A side that is itself a choice between two numbers mostly gives the values outside some range, and is
+  /// seldom the one that a block takes.
+  bool is_edge_case(const Member& member, int side) const {
     const Node& node = *node_of(member, plan_).args[side].node();
-    return node.op.kind == Kind::elementwise && node.args.size() == 3 && !is_streamed(node, 1) &&
-           !is_streamed(node, 2) && node.args[0].dtype() == DType::boolean;
+    return is_choice(node) && !is_streamed(node, 1) && !is_streamed(node, 2);
   }
 
   /// The first side that a `where` may have to copy, and that `spares` the copy; 0 if there is none.
   int find_side(const Member& member, bool (Slots::*spares)(const Member&, std::size_t)) {
     for (const int side : {1, 2}) {
-      // A side that only picks among numbers serves for the rare case.
-      if (needs_.of(member).copies[side].any() && !picks_among_numbers(member, side) &&
+      if (needs_.of(member).copies[side].any() && !is_edge_case(member, side) &&
           (slots_.*spares)(member, side))
         return side;
     }
@@ -120,14 +120,15 @@ class Assembler {
     instruction.out = slots_.result(member);
     release(false);
     add_stand_ins(member, instruction, instruction.out, held_side);
+    // A costly op of several arguments has no registers to spare.
     const double cost = cost_per_element(node);
     if (cost >= slow_cost && (cost < light_cost || operand_count(member) == 1))
-      note_costly(member, instruction);
+      note_slow(member, instruction);
   }
 
-  void note_costly(const Member& member, Instruction& instruction) {
+  void note_slow(const Member& member, Instruction& instruction) {
     if (step_.rows.empty()) return;
-    costly_.push_back({&instruction, instruction.width * size_of(node_of(member, plan_).type.dtype)});
+    slow_.push_back({&instruction, instruction.width * size_of(node_of(member, plan_).type.dtype)});
   }
 
   void add_chain(const ChainedMembers& members) {
@@ -156,7 +157,7 @@ class Assembler {
     }
     instruction.out = slots_.result(*members.last);
     add_stand_ins(*members.last, instruction, instruction.out);
-    if (divides(chain.steps[Chain::factor].link)) note_costly(*members.last, instruction);
+    if (divides(chain.steps[Chain::factor].link)) note_slow(*members.last, instruction);
   }
 
   /// What takes the place of a kernel in the blocks that skip it.
@@ -277,7 +278,7 @@ class Assembler {
   const Positions positions_;
   Slots slots_;
   const Needs needs_;
-  std::vector<CostlyKernel> costly_;
+  std::vector<SlowKernel> slow_;
 };
 
 }  // namespace

@@ -43,7 +43,7 @@ struct LoopCode {
   std::int64_t block_rows = 1;
   /// Run once by each thread, and then once for each block.
   std::vector<Instruction> prologue, body;
-  /// Prefetches, tests of conditions, and stand-ins for what a block skips.
+  /// Prefetches, surveys of conditions, and stand-ins for what a block skips.
   std::list<Instruction> aids;
   /// The body and the aids, in order.
   std::vector<Turn> turns;

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "variate/executor/plan.h"
+#include "variate/ops/kinds.h"
 
 namespace variate::cpu {
 
@@ -39,6 +40,11 @@ class Positions {
   const Member* members_;
   std::vector<std::size_t> starts_, sources_;
 };
+
+inline bool is_choice(const Node& node) {
+  return node.op.kind == Kind::elementwise &&
+         static_cast<const ElementwiseOp&>(node.op).typing == op::Typing::choice;
+}
 
 /// For an elementwise node, as in `Instruction::uniform`.
 inline unsigned uniform_operands(const Node& node) {

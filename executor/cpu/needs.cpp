@@ -12,13 +12,8 @@
 namespace variate::cpu {
 namespace {
 
-/// A test takes about as long as adding this many bytes, and as many more as the condition has.
-constexpr double test_bytes = 1024;
-
-bool is_choice(const Node& node) {
-  return node.op.kind == Kind::elementwise &&
-         static_cast<const ElementwiseOp&>(node.op).typing == op::Typing::choice;
-}
+/// A survey takes about as long as adding this many bytes, and as many more as the condition has.
+constexpr double survey_bytes = 1024;
 
 /// Whether it can neither fault nor leave anything behind but its part of the block.
 bool may_be_skipped(const Member& member, const Value& value) {
@@ -165,7 +160,8 @@ class Analysis {
     const Node& node = *value_at(at).node.node();
     if (node.op.kind != Kind::elementwise) return nullptr;
     const DType lane = node.args[0].dtype();
-    if (block_elements(node.type.shape) * static_cast<double>(size_of(lane)) < 2 * test_bytes) return nullptr;
+    if (block_elements(node.type.shape) * static_cast<double>(size_of(lane)) < 2 * survey_bytes)
+      return nullptr;
     return kernels_.survey(node.op.name().c_str(), lane, uniform_operands(node));
   }
 
@@ -175,7 +171,7 @@ class Analysis {
     if ((needs[at].unused & condition.outcomes()).any()) condition.early_survey = early_survey(at);
   }
 
-  /// Drops the conditions that cannot save the time of their test.
+  /// Drops the conditions that cannot save the time of their survey.
   void keep_worthwhile() {
     std::vector<double> work;
     work.reserve(needs.size());
@@ -189,8 +185,8 @@ class Analysis {
       const Outcomes own = condition.outcomes();
       double loss = condition.early_survey != nullptr
                         ? 0
-                        : test_bytes + block_elements(surveyed_shape(node_of(*condition.user, plan_),
-                                                                     condition.operand));
+                        : survey_bytes + block_elements(surveyed_shape(node_of(*condition.user, plan_),
+                                                                       condition.operand));
       for (std::size_t at = condition.source == nullptr ? 0 : positions_.of(*condition.source) + 1;
            at < needs.size() && loss > 0; ++at) {
         if ((needs[at].skipped() & own).any()) loss -= work[at];

@@ -4,7 +4,7 @@
 // A check whose condition is true all through the block has nothing to do.
 //
 // A block only ever adds to the outcomes that it has found. So if a member is skipped as unused, all that
-// would read it are skipped too, in whatever order the members and the tests come.
+// would read it are skipped too, in whatever order the members and the surveys come.
 
 #include "variate/executor/cpu/members.h"
 #include "variate/executor/cpu/turns.h"
@@ -25,7 +25,7 @@ struct Need {
   Outcomes skipped() const { return idle() | copies[1] | copies[2]; }
 };
 
-/// A boolean that is worth testing in each block.
+/// A boolean that is worth a survey in each block.
 struct Condition {
   int number;
   /// The member that computes it; null if it is in memory.

@@ -39,14 +39,14 @@ Windows uncached_windows(const LoopCode& code, std::int64_t rows) {
 
 /// Lists the windows that the kernels can prefetch, and takes those out of `windows`. The kernels help
 /// themselves from the list as they run, since a block may skip any of them.
-void hand_to_kernels(LoopCode& code, Windows& windows, std::span<const CostlyKernel> costly) {
-  const auto fitting = [&](const CostlyKernel& kernel) {
+void hand_to_kernels(LoopCode& code, Windows& windows, std::span<const SlowKernel> slow) {
+  const auto fitting = [&](const SlowKernel& kernel) {
     return std::ranges::count(windows, kernel.row_bytes, &WindowSlot::row_bytes);
   };
-  if (costly.empty()) return;
-  const std::int64_t row_bytes = std::ranges::max(costly, {}, fitting).row_bytes;
+  if (slow.empty()) return;
+  const std::int64_t row_bytes = std::ranges::max(slow, {}, fitting).row_bytes;
   for (const int share : {1, 2}) {
-    for (const CostlyKernel& kernel : costly) {
+    for (const SlowKernel& kernel : slow) {
       if (kernel.row_bytes != row_bytes) continue;
       const auto found = std::ranges::find(windows, row_bytes, &WindowSlot::row_bytes);
       if (share == 1 || found != windows.end()) kernel.instruction->prefetches = share;
@@ -96,11 +96,10 @@ double share_of(const Turn& turn) {
 
 }  // namespace
 
-void add_prefetches(LoopCode& code, const Step& step, const Plan& plan,
-                    std::span<const CostlyKernel> costly) {
+void add_prefetches(LoopCode& code, const Step& step, const Plan& plan, std::span<const SlowKernel> slow) {
   Windows windows = uncached_windows(code, plan.sizes.bound(step.rows));
   if (windows.empty() || code.body.size() < 2) return;
-  hand_to_kernels(code, windows, costly);
+  hand_to_kernels(code, windows, slow);
   if (!leaves_memory_idle(code, step, plan)) return;
   const std::vector<const Instruction*> pieces = make_pieces(code, windows);
   if (pieces.empty()) return;

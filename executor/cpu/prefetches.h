@@ -6,12 +6,12 @@
 namespace variate::cpu {
 
 /// An instruction that can prefetch as it goes.
-struct CostlyKernel {
+struct SlowKernel {
   Instruction* instruction;
   std::int64_t row_bytes;
 };
 
 /// Spreads prefetches over the turns of a loop, for the windows that are too large to be in cache already.
-void add_prefetches(LoopCode& code, const Step& step, const Plan& plan, std::span<const CostlyKernel> costly);
+void add_prefetches(LoopCode& code, const Step& step, const Plan& plan, std::span<const SlowKernel> slow);
 
 }  // namespace variate::cpu

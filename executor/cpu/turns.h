@@ -8,7 +8,7 @@
 
 namespace variate::cpu {
 
-/// How many of a loop's conditions can be tested.
+/// How many of a loop's conditions can be surveyed.
 inline constexpr int max_conditions = 64;
 
 /// A set of the things that a block can find: that a condition is false, or true, in all its elements.

@@ -62,6 +62,13 @@ TEST_CASE("products are exact at every edge of a tile, whichever way their facto
   }
 }
 
+TEST_CASE("equal rows of a narrow product give equal results") {
+  const Expr row = sin(arange(0, 64, 1, DType::float32)),
+             y = reshape(cos(arange(0, 256, 1, DType::float32)), {64, 4});
+  const Expr product = matmul(broadcast_to(row, {21, 64}), y);
+  CHECK(holds(max(product, 0) - min(product, 0), {4}, {0, 0, 0, 0}));
+}
+
 TEST_CASE("batches of products, and their gradients, are exact") {
   const auto with_gradients = [](const Expr& x, const Expr& y) {
     const Expr z = matmul(x, y);

@@ -81,43 +81,49 @@ __attribute__((noinline)) MatrixView<const T> packed(const MatrixView<const T> y
   return {to, y.rows, y.columns, step, 1};
 }
 
+/// `Rows` rows of `multiply_in_pairs`, from row i of the result on.
+template <int Rows, int... Lane>
+VARIATE_INLINE void multiply_paired_tile(const Piece<float>& piece, const MatrixView<const float>& x,
+                                         const Pack<float>* panel, std::int64_t i,
+                                         std::integer_sequence<int, Lane...> /*lanes*/) {
+  using P = Pack<float>;
+  P sums[Rows][1];
+#pragma GCC unroll 8
+  for (auto& sum : sums) sum[0] = 0.0F;
+#pragma GCC unroll 2
+  for (std::int64_t l = 0; l < x.columns / 2; ++l) {
+#pragma GCC unroll 8
+    for (int row = 0; row < Rows; ++row) {
+      std::uint64_t both = 0;
+      std::memcpy(&both, x.data + row * x.down + 2 * l, sizeof(both));
+      sums[row][0] = fma(P(Vector<float>(both + Words{})), panel[l], sums[row][0]);
+    }
+  }
+#pragma GCC unroll 8
+  for (auto& sum : sums) {
+    const auto whole = (sum[0] + swap_lanes<1>(sum[0], LaneNumbers<float>())).lanes;
+    sum[0] = P(__builtin_shufflevector(whole, whole, (2 * Lane % P::size)...));
+  }
+  piece.write(sums, i, 0);
+}
+
 /// For rows of float32 that fill at most half a pack. Neighbouring lanes take neighbouring terms of one sum,
 /// and each step loads two numbers of x as one. y is in rows of whole packs.
-/// Returns how many rows it made.
 template <int... Lane>
-__attribute__((noinline, flatten)) std::int64_t multiply_in_pairs(
-    const Piece<float>& piece, const MatrixView<const float>& x, const MatrixView<const float>& y,
-    std::int64_t i, std::integer_sequence<int, Lane...> /*lanes*/) {
+__attribute__((noinline, flatten)) void multiply_in_pairs(const Piece<float>& piece,
+                                                          const MatrixView<const float>& strip,
+                                                          const MatrixView<const float>& y, std::int64_t i,
+                                                          std::integer_sequence<int, Lane...> lanes) {
   using P = Pack<float>;
-  constexpr int rows = 8;
-  const std::int64_t pairs = x.columns / 2;
   P panel[panel_depth / 2];
-  for (std::int64_t l = 0; l < pairs; ++l) {
+  for (std::int64_t l = 0; l < y.rows / 2; ++l) {
     const P first = P::load(&y(2 * l, 0)), second = P::load(&y(2 * l + 1, 0));
     panel[l] = P(__builtin_shufflevector(first.lanes, second.lanes, (Lane / 2 + Lane % 2 * P::size)...));
   }
-  std::int64_t done = 0;
-  for (; done + rows <= x.rows; done += rows) {
-    P sums[rows][1];
-#pragma GCC unroll 8
-    for (auto& sum : sums) sum[0] = 0.0F;
-#pragma GCC unroll 2
-    for (std::int64_t l = 0; l < pairs; ++l) {
-#pragma GCC unroll 8
-      for (int row = 0; row < rows; ++row) {
-        std::uint64_t both = 0;
-        std::memcpy(&both, x.data + (done + row) * x.down + 2 * l, sizeof(both));
-        sums[row][0] = fma(P(Vector<float>(both + Words{})), panel[l], sums[row][0]);
-      }
-    }
-#pragma GCC unroll 8
-    for (auto& sum : sums) {
-      const auto whole = sum[0].lanes + __builtin_shufflevector(sum[0].lanes, sum[0].lanes, (Lane ^ 1)...);
-      sum[0] = P(__builtin_shufflevector(whole, whole, (2 * Lane % P::size)...));
-    }
-    piece.write(sums, i + done, 0);
-  }
-  return done;
+  MatrixView<const float> x = strip;
+  for (; x.rows >= 8; x.rows -= 8, x.data += 8 * x.down, i += 8)
+    multiply_paired_tile<8>(piece, x, panel, i, lanes);
+  for (; x.rows > 0; --x.rows, x.data += x.down, ++i) multiply_paired_tile<1>(piece, x, panel, i, lanes);
 }
 
 /// Whether the rows lie so far apart that a column of them would crowd into a few sets of the cache.
@@ -132,12 +138,8 @@ VARIATE_INLINE void multiply_band(const Piece<T>& piece, const MatrixView<const 
                                   const MatrixView<const T>& band, std::int64_t i, std::int64_t j) {
   constexpr std::int64_t lanes = Pack<T>::size;
   if constexpr (math::is_single<T>) {
-    if (2 * piece.y.columns <= lanes && strip.across == 1 && strip.columns % 2 == 0 && strip.columns >= 8 &&
-        strip.rows >= 16) {
-      const std::int64_t done = multiply_in_pairs(piece, strip, band, i, LaneNumbers<T>());
-      return multiply_panel<1>(piece, strip.block(done, 0, strip.rows - done, strip.columns), band.data,
-                               band.down, i + done, 0);
-    }
+    if (2 * piece.y.columns <= lanes && strip.across == 1 && strip.columns % 2 == 0 && strip.columns >= 8)
+      return multiply_in_pairs(piece, strip, band, i, LaneNumbers<T>());
   }
   std::int64_t at = 0;
   const auto take = [&]<int Packs>(std::integral_constant<int, Packs>) {

@@ -19,7 +19,8 @@ template <class O>
 constexpr bool is_false_between = is_among<O, op::LessThan, op::LessEqual, op::Outside, op::IsNan>;
 
 /// Three floats in each lane, whose range covers all that it has seen, or of which one is NaN. They are found
-/// on 32-bit words, which is quicker than comparing floats.
+/// on 32-bit words, which is quicker than comparing floats. For float64 each takes its two words from
+/// different elements, which can only widen the range: the largest words make a magnitude that none exceeds.
 template <class T>
 class Extremes {
  public:

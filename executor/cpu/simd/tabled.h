@@ -1,6 +1,7 @@
 #pragma once
 // On AVX-512 a table fits in two registers, and the instructions that split and scale a float leave no edge
-// to mend. That speeds up the exponential of float64 and the logarithm of float32, but not the other two.
+// to mend. That speeds up the exponential of float64 and the logarithm of float32. In the other precision,
+// each is as fast without.
 
 #include "variate/executor/cpu/simd/pack.h"
 #include "variate/ops/math/fitted.h"
