@@ -23,7 +23,7 @@ Graph specialize(const Subgraph& graph, std::span<const Shape> input_shapes, Siz
                                  : with_args(node, std::move(args));
   };
   // The value of a check, in any run that succeeds.
-  const Expr passed = remade(true, {});
+  Expr passed = remade(true, {});
   const auto rule = [&](const Expr& declared, Exprs&& args) {
     if (declared->op.kind == Kind::input) fail("input '{}' has no feed", declared->attrs.text("name"));
     const Op& op = declared->op;

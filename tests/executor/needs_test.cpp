@@ -134,7 +134,8 @@ TEST_CASE_TEMPLATE("one odd element among thousands is neither skipped nor left 
     Executor executor(all[trial % all.size()]);
     const Tensor picked = executor.run(program, feeds, {where(usual, square(x), -1)})[0];
     CHECK((picked.values<T>()[at] != -1) == passes);
-    const auto check = [&] { executor.run(program, feeds, {after(-x, {require(usual, x, "x", "usual")})}); };
+    const Expr checked = after(-x, {require(usual, x, "x", "usual")});
+    const auto check = [&] { executor.run(program, feeds, {checked}); };
     if (passes) {
       CHECK_NOTHROW(check());
     } else {

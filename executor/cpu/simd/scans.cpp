@@ -38,15 +38,12 @@ VARIATE_INLINE void scan_columns(const T* in, T* out, std::int64_t length, std::
   for (std::int64_t first = 0; first < columns; first += most) {
     const std::int64_t width = math::min(most, columns - first);
     Total totals[most];
-    for (std::int64_t i = 0, at = first; i < length; ++i, at += step) {
-      if (i == 0) {
 #pragma omp simd
-        for (std::int64_t j = 0; j < width; ++j)
-          out[at + j] = static_cast<T>(totals[j] = Total(0) + in[at + j]);
-      } else {
+    for (std::int64_t j = 0; j < width; ++j)
+      out[first + j] = static_cast<T>(totals[j] = Total(0) + in[first + j]);
+    for (std::int64_t i = 1, at = first + step; i < length; ++i, at += step) {
 #pragma omp simd
-        for (std::int64_t j = 0; j < width; ++j) out[at + j] = static_cast<T>(totals[j] += in[at + j]);
-      }
+      for (std::int64_t j = 0; j < width; ++j) out[at + j] = static_cast<T>(totals[j] += in[at + j]);
     }
   }
 }
@@ -68,6 +65,7 @@ void scan_short_rows(const T* in, T* out, std::int64_t rows) {
 template <class T, class Total>
 void scan_as(const Scan& scan, const std::byte* from, std::byte* to) {
   const auto [dtype, rows, length, inner, reverse] = scan;
+  if (length == 0) return;
   const T* in = reinterpret_cast<const T*>(from);
   T* out = reinterpret_cast<T*>(to);
   if constexpr (std::is_same_v<T, Total>) {
