@@ -45,10 +45,11 @@ Graph align_operands(const Graph& graph, OwnForm own_form) {
     const auto found = std::ranges::find_if(made, [&](const Expr& wide) { return wide.shape() == shape; });
     return found != made.end() ? *found : made.emplace_back(broadcast_like(operand, shape_only(shape)));
   };
-  return graph.with_roots(rewrite(with_checked_copies(graph).roots(), [&](const Expr& node, Exprs args) {
+  return graph.with_roots(rewrite(with_checked_copies(graph).roots(), [&](const Expr& node, Exprs&& args) {
     const Shape shape = visited_shape(*node.node());
     for (std::size_t i = 0; i < node->op.operand_count(*node.node()); ++i) {
-      if (is_streamed(*node.node(), i) && args[i].shape().squeezed() != shape.squeezed())
+      const Shape& own = args[i].shape();
+      if (own != shape && is_streamed(*node.node(), i) && own.squeezed() != shape.squeezed())
         args[i] = widened(args[i], shape);
     }
     Expr aligned = with_args(node, std::move(args));
