@@ -39,8 +39,8 @@ struct Reduction {
     P extreme = T(identity), probe = T(0);
     std::int64_t i = 0;
     for (; i + 4 <= count; i += 4, in += 4 * stride) {
-      const P a = P::load(in), b = P::load(in + stride), c = P::load(in + 2 * stride),
-              d = P::load(in + 3 * stride);
+      const auto load = [&](int at) { return P(in_register(P::load(in + at * stride).lanes)); };
+      const P a = load(0), b = load(1), c = load(2), d = load(3);
       extreme = pick(extreme, pick(pick(a, b), pick(c, d)));
       probe += (a + b) + (c + d);
     }
