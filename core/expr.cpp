@@ -21,11 +21,11 @@ void Expr::fail_undefined() { fail("an Expr is used before it is given a value")
 Node::Node(const Op& op, Exprs args, Attrs attrs, const Type& type, std::vector<Type> results)
     : op(op),
       args(std::move(args)),
-      attrs(std::move(attrs)),
-      type(type),
-      results(std::move(results)),
       serial(nodes_built.fetch_add(1, std::memory_order_relaxed)),
-      origin(current_origin) {}
+      origin(current_origin),
+      attrs(std::move(attrs)),
+      results(std::move(results)),
+      type(type) {}
 
 // The outermost destructor works through a list, since recursion would overflow the stack on a long chain.
 Node::~Node() {

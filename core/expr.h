@@ -98,14 +98,14 @@ struct Node {
 
   const Op& op;
   Exprs args;
-  Attrs attrs;
-  Type type;
-  /// For an op with several results, their types; `result(node, i)` picks one.
-  std::vector<Type> results;
   /// Grows with every node built, so a node's arguments always come before it.
   std::uint64_t serial;
   /// Where the node came from, for messages; may be null.
   std::shared_ptr<const std::string> origin;
+  Attrs attrs;
+  /// For an op with several results, their types; `result(node, i)` picks one.
+  std::vector<Type> results;
+  Type type;
 };
 
 inline const Type& Expr::type() const { return (*this)->type; }

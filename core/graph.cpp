@@ -3,33 +3,18 @@
 #include "variate/core/fail.h"
 #include "variate/core/flat_map.h"
 #include "variate/core/op.h"
+#include "variate/core/walk.h"
 
 namespace variate {
 
 Exprs topological_order(const Exprs& roots, const std::function<bool(const Expr&)>& stop) {
-  struct Visit {
-    const Expr* value;
-    std::size_t next_arg;
-  };
   Exprs order;
   FlatNodeSet seen;
-  std::vector<Visit> path;
-  const auto enter = [&](const Expr& value) {
-    if (value.is_sole_handle() || seen.insert(value.operator->()).second)
-      path.push_back({&value, stop && stop(value) ? Op::all : 0});
+  const auto enter = [&](const Expr& node) -> Below {
+    if (!node.is_sole_handle() && !seen.insert(node.operator->()).second) return {};
+    return std::span(node->args).first(stop && stop(node) ? 0 : node->args.size());
   };
-  for (const Expr& root : roots) {
-    enter(root);
-    while (!path.empty()) {
-      const Expr& value = *path.back().value;
-      if (path.back().next_arg < value->args.size()) {
-        enter(value->args[path.back().next_arg++]);
-      } else {
-        order.push_back(value);
-        path.pop_back();
-      }
-    }
-  }
+  walk_graph(roots, enter, [&](const Expr& node) { order.push_back(node); });
   return order;
 }
 
@@ -50,41 +35,24 @@ Expr with_args(const Expr& node, Exprs&& args) {
 }
 
 Exprs rewrite(const Exprs& roots, const RewriteRule& rule, const NodeMap<Expr>& given) {
-  /// A node, and where the replacements of its arguments start in `pending`.
-  struct Visit {
-    const Expr* node;
-    std::ptrdiff_t first;
-  };
   FlatNodeMap<Expr> replaced(given.begin(), given.end());
-  std::vector<Visit> path;
   Exprs pending, args;  // a rule that changes nothing leaves `args` its memory
-  const auto enter = [&](const Expr& node) {
-    if (const auto known = replaced.find(node.operator->()); known != replaced.end()) {
-      pending.push_back(known->second);
-    } else {
-      path.push_back({&node, std::ssize(pending)});
-    }
+  const auto enter = [&](const Expr& node) -> Below {
+    const auto known = replaced.find(node.operator->());
+    if (known == replaced.end()) return node->args;
+    pending.push_back(known->second);
+    return {};
   };
-  const auto leave = [&](const Expr& node, std::ptrdiff_t first) {
-    args.assign(std::move_iterator(pending.begin() + first), std::move_iterator(pending.end()));
-    pending.resize(first);
+  const auto leave = [&](const Expr& node) {
+    const auto first = pending.end() - std::ssize(node->args);
+    args.assign(std::move_iterator(first), std::move_iterator(pending.end()));
+    pending.erase(first, pending.end());
     const bool may_recur = !node.is_sole_handle();
     const OriginScope origin(node->origin);
     pending.push_back(at_place(origin_of(*node.node()), [&] { return rule(node, std::move(args)); }));
     if (may_recur) replaced.emplace(node.node(), pending.back());
-    path.pop_back();
   };
-  for (const Expr& root : roots) {
-    enter(root);
-    while (!path.empty()) {
-      const auto [node, first] = path.back();
-      if (const std::size_t done = pending.size() - first; done < (*node)->args.size()) {
-        enter((*node)->args[done]);
-      } else {
-        leave(*node, first);
-      }
-    }
-  }
+  walk_graph(roots, enter, leave);
   return pending;
 }
 

@@ -110,7 +110,9 @@ Expr placeholder(const Type& type, std::string name) {
 
 Expr shape_only(const Shape& shape) { return build<ShapeOnly>({}, {{"shape", shape}}); }
 
-const Tensor* constant_value(const Expr& x) { return is<Constant>(x) ? &x->attrs.tensor("value") : nullptr; }
+const Tensor* constant_value(const Expr& x) {
+  return x->op.kind == Kind::constant ? &x->attrs.tensor("value") : nullptr;
+}
 
 Expr result(const Expr& node, std::size_t index) {
   return build<Result>({node}, {{"index", static_cast<std::int64_t>(index)}});

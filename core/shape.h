@@ -66,8 +66,9 @@ class Shape {
  private:
   [[noreturn]] static void fail_rank();
 
-  std::array<std::int64_t, max_rank> dims_{};
+  /// First, to share a cache line with the few dimensions that most shapes have.
   int rank_ = 0;
+  std::array<std::int64_t, max_rank> dims_{};
 };
 
 std::string to_string(const Shape& shape);

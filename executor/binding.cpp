@@ -12,12 +12,18 @@ bool has_dtype(const Feed& feed, const Expr& input) {
   return feed.is_literal || feed.value.dtype() == input.dtype() || is_size_input(input);
 }
 
-Shape fed_size_shape(const Feed& feed) {
-  return at_lazy_place([&] { return "feed '" + feed.name + "'"; },
-                       [&] {
-                         if (feed.on_device) fail("a size cannot be on a GPU");
-                         return size_input_shape(feed.value);
-                       });
+/// Runs `work`, and names the feed in any error.
+template <class Work>
+auto about(const Feed& feed, Work work) {
+  return at_lazy_place([&] { return "feed '" + feed.name + "'"; }, work);
+}
+
+/// Calls `use` with the shape that the planner gives an input.
+template <class Use>
+void with_planned_shape(const Feed& feed, const Expr& input, Use use) {
+  if (!is_size_input(input)) return use(feed.value.shape());
+  if (feed.on_device) fail("feed '{}': a size cannot be on a GPU", feed.name);
+  use(about(feed, [&] { return size_input_shape(feed.value); }));
 }
 
 bool has_shape(const Feed& feed, const Expr& input) {
@@ -64,10 +70,6 @@ std::string sized_feeds(const Feeds& feeds, const Exprs& inputs) {
   return text.empty() ? text : text + ")";
 }
 
-Tensor literal_as(const Feed& feed, DType dtype) {
-  return at_lazy_place([&] { return "feed '" + feed.name + "'"; }, [&] { return feed.value.to(dtype); });
-}
-
 void check_place(const std::string& subject, const DeviceTensor& tensor, const Machine& machine) {
   if (machine.gpu() == tensor.place()) return;
   fail("{} is on GPU {}, but the Executor runs on {}", subject, tensor.place().device,
@@ -104,7 +106,7 @@ PlanRequest::PlanRequest(const Program& program, const Feeds& feeds, const Exprs
   for (const Feed& feed : feeds) {
     graph.params.push_back(program.input(feed.name));
     check_feed(feed, graph.params.back());
-    input_shapes.push_back(is_size_input(graph.params.back()) ? fed_size_shape(feed) : feed.value.shape());
+    with_planned_shape(feed, graph.params.back(), [&](const Shape& shape) { input_shapes.push_back(shape); });
   }
   for (const Expr& fetch : fetches) graph.results.push_back(program.updated(fetch));
   for (const Program::Named& update : program.updates()) graph.results.push_back(update.value);
@@ -132,7 +134,7 @@ ProgramBinding::ProgramBinding(const Program& program, const Feeds& feeds, const
   PlanRequest request(program, feeds, fetches);
   const Exprs& inputs = request.graph.params;
   for (std::size_t i = 0; i < feeds.size(); ++i) inputs_.push_back({feeds[i].name, inputs[i]});
-  asked_shapes_ = shapes_ = std::move(request.input_shapes);
+  shapes_ = std::move(request.input_shapes);
   try {
     machine_ = back_end(request.graph, shapes_);
     variables_ =
@@ -152,23 +154,20 @@ bool ProgramBinding::serves(const Program& program, const Feeds& feeds, const Ex
 }
 
 bool ProgramBinding::fits(const Feeds& feeds) {
-  const auto same = [](const Feed& feed, const Shape& shape) { return feed.value.shape() == shape; };
-  if (std::equal(feeds.begin(), feeds.end(), shapes_.begin(), same)) return true;
-  bool has_sizes = false;
   for (std::size_t i = 0; i < feeds.size(); ++i) {
-    asked_shapes_[i] = feeds[i].value.shape();
-    if (is_size_input(inputs_[i].value)) asked_shapes_[i] = fed_size_shape(feeds[i]), has_sizes = true;
+    with_planned_shape(feeds[i], inputs_[i].value, [&](const Shape& shape) {
+      if (shape != shapes_[i]) shapes_[i] = shape, fit_ = Fit::untried;
+    });
   }
-  if (has_sizes && asked_shapes_ == shapes_) return true;
-  must_resize_ = machine_->fit(asked_shapes_, asked_sizes_);
-  if (must_resize_) shapes_.swap(asked_shapes_);
-  return must_resize_;
+  if (fit_ == Fit::untried) fit_ = machine_->fit(shapes_, sizes_) ? Fit::once_resized : Fit::refused;
+  return fit_ != Fit::refused;
 }
 
 Types ProgramBinding::bind_inputs(const Feeds& feeds) {
-  if (std::exchange(must_resize_, false)) machine_->resize(asked_sizes_);
+  if (std::exchange(fit_, Fit::exact) == Fit::once_resized) machine_->resize(sizes_);
   for (std::size_t i = 0; i < feeds.size(); ++i) {
-    if (feeds[i].is_literal) literals_[i] = literal_as(feeds[i], inputs_[i].value.dtype());
+    if (feeds[i].is_literal)
+      literals_[i] = about(feeds[i], [&] { return feeds[i].value.to(inputs_[i].value.dtype()); });
     const DeviceTensor* on_device = feeds[i].on_device.get();
     if (on_device != nullptr) check_place("feed '" + feeds[i].name + "'", *on_device, *machine_);
     machine_->set_input(i, tensor_of(feeds, i).bytes(), on_device != nullptr ? Memory::device : Memory::host);

@@ -50,6 +50,8 @@ class ProgramBinding {
   }
 
  private:
+  enum class Fit { exact, untried, once_resized, refused };
+
   /// Returns the types of the fetches.
   Types bind_inputs(const Feeds& feeds);
 
@@ -60,10 +62,10 @@ class ProgramBinding {
   std::vector<Program::Named> inputs_;
   /// The machine's inputs and outputs are the feeds and the fetches, then these.
   Variables variables_;
-  /// Of the machine's inputs: those that it has, and those that it was last asked to fit.
-  std::vector<Shape> shapes_, asked_shapes_;
-  Sizes asked_sizes_;
-  bool must_resize_ = false;
+  /// The inputs' shapes that it was last asked to fit, and how the machine stands to those.
+  std::vector<Shape> shapes_;
+  Fit fit_ = Fit::exact;
+  Sizes sizes_;
   /// Plain numbers, in their inputs' dtypes.
   std::vector<Tensor> literals_;
   std::unique_ptr<Machine> machine_;

@@ -97,7 +97,16 @@ class Scheduler {
     if (kind == Kind::result) return add_member(id, false);
     if (kind == Kind::loop) return control_.push(id);
     ready_.push(turn(id));
-    by_leading_dim_[leading_dim(id)].push(id);
+    unsorted_.push_back(id);
+  }
+
+  /// The ready values that could join a loop. Most small ones are scheduled before any loop asks.
+  Queue& ready_with_leading_dim(std::int64_t dim) {
+    for (const ValueId id : unsorted_) {
+      if (states_[id].step == unscheduled) by_leading_dim_[leading_dim(id)].push(id);
+    }
+    unsorted_.clear();
+    return by_leading_dim_[dim];
   }
 
   /// Small values come first, in the graph's order, and then large ones by size.
@@ -142,14 +151,14 @@ class Scheduler {
     add_member(first, cut.crosses_rows);
     if (usable == ways.end()) return;
 
-    Queue& candidates = by_leading_dim_[cut.dims[0]];
+    const auto candidates = [&]() -> Queue& { return ready_with_leading_dim(cut.dims[0]); };
     Queue refused;
-    while (!candidates.empty()) {
-      const ValueId id = candidates.top();
-      candidates.pop();
+    while (!candidates().empty()) {
+      const ValueId id = candidates().top();
+      candidates().pop();
       if (states_[id].step == unscheduled && !join(id)) refused.push(id);
     }
-    candidates = std::move(refused);
+    candidates() = std::move(refused);
   }
 
   bool fits(const Shape& rows, std::int64_t extent) const {
@@ -232,6 +241,8 @@ class Scheduler {
   /// that were scheduled since are dropped when they come to the top.
   std::priority_queue<Turn, std::vector<Turn>, std::greater<>> ready_;
   std::map<std::int64_t, Queue> by_leading_dim_;
+  /// Those that are not yet in the second.
+  std::vector<ValueId> unsorted_;
   Queue control_;
   std::int64_t loop_extent_ = 0;
 };

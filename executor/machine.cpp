@@ -30,7 +30,7 @@ std::vector<std::vector<ValueId>> last_reads(const Plan& plan) {
     for (const Member& member : plan.steps[step].members) {
       const std::vector<ValueId>& operands = plan.values[member.value].operands;
       for (std::size_t i = 0; i < operands.size(); ++i) {
-        if (member.is_local[i] || seen[operands[i]]) continue;
+        if (member.is_local(i) || seen[operands[i]]) continue;
         seen[operands[i]] = true;
         ending[step].push_back(operands[i]);
       }

@@ -37,12 +37,18 @@ class Placer {
       connect(member, step.rows);
     }
     std::ranges::reverse(step.members);
+    for (Member& member : step.members) {
+      states_[member.value].position = static_cast<int>(step.position(member));
+      for (int& source : member.sources)
+        source = source == Member::in_memory ? source : states_[source].position;
+    }
   }
 
  private:
   struct State {
     /// The step that `fuse` put it in, and the earliest so far that computes it.
     const Step *home = nullptr, *kept_in = nullptr;
+    int position = 0;
     bool stored = false, crosses_rows = false;
   };
 
@@ -50,21 +56,21 @@ class Placer {
     if (std::exchange(states_[id].kept_in, step_) != step_) kept_.push(id);
   }
 
+  /// Until the members are in order, their sources are values.
   void connect(Member& member, const Shape& rows) {
     const Value& value = plan_.values[member.value];
     const Node& node = *value.node.node();
+    member.sources = value.operands;
     for (std::size_t i = 0; i < value.operands.size(); ++i) {
       const ValueId operand = value.operands[i];
-      const bool local =
-          states_[operand].home == step_ || (takes_by_blocks(node, i, rows) && recompute(operand, rows));
-      member.is_local.push_back(local);
-      if (local) {
+      if (states_[operand].home == step_ || (takes_by_blocks(node, i, rows) && recompute(operand, rows))) {
         keep(operand);
       } else {
+        member.sources[i] = Member::in_memory;
         states_[operand].stored = true;
       }
     }
-    member.invariant = value.kind() == Kind::read && !rows.empty() && !member.stored && !member.is_local[0] &&
+    member.invariant = value.kind() == Kind::read && !rows.empty() && !member.stored && !member.is_local(0) &&
                        repeated_dims(node).rank() >= rows.rank();
   }
 

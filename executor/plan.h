@@ -6,7 +6,8 @@
 
 #include <vector>
 
-#include "variate/executor/passes.h"
+#include "variate/executor/row_split.h"
+#include "variate/executor/specialize.h"
 
 namespace variate {
 
@@ -26,9 +27,13 @@ struct Value {
 };
 
 struct Member {
+  static constexpr int in_memory = -1;
+
+  bool is_local(std::size_t operand) const { return sources[operand] != in_memory; }
+
   ValueId value;
-  /// For each operand, whether it comes from an earlier member of this loop. Otherwise it is in memory.
-  std::vector<bool> is_local{};
+  /// For each operand, the position of the earlier member of this loop that computes it, or `in_memory`.
+  std::vector<int> sources{};
   /// It is written to memory, for an output or a later step.
   bool stored = false;
   /// It accumulates across rows, and is complete only when the loop ends.
@@ -38,6 +43,8 @@ struct Member {
 };
 
 struct Step {
+  std::size_t position(const Member& member) const { return &member - members.data(); }
+
   /// Empty for a step that runs once.
   Shape rows;
   std::vector<Member> members;
@@ -53,7 +60,14 @@ struct Plan {
   std::vector<Step> steps;
 };
 
+/// A back end's own form of a node; undefined if it has none.
+using OwnForm = Expr (*)(const Expr& node);
+
 Plan make_plan(const Subgraph& graph, std::span<const Shape> input_shapes, OwnForm own_form = nullptr);
+
+/// Fills in the values, inputs and outputs. Broadcasts become explicit, so that an operand that is read
+/// element by element has either one element or as many as its user visits.
+void number_values(Graph graph, OwnForm own_form, Plan& plan);
 
 /// Groups all computed values into steps, each as early as it can run.
 std::vector<Step> fuse(const std::vector<Value>& values, const SizeRules& sizes);

@@ -1,6 +1,5 @@
 #include "variate/executor/row_split.h"
 
-#include "variate/executor/passes.h"
 #include "variate/ops/kinds.h"
 
 namespace variate {
@@ -22,6 +21,22 @@ Shape leading_dims(const Node& node, Condition holds) {
 }
 
 }  // namespace
+
+Shape visited_shape(const Node& node) {
+  if (node.op.kind == Kind::check) return broadcast(node.args[0].shape(), node.args[1].shape());
+  return node.op.kind == Kind::accumulate || sums_rows(node) ? node.args[0].shape() : node.type.shape;
+}
+
+bool is_streamed(const Node& node, std::size_t operand) {
+  switch (node.op.kind) {
+    case Kind::elementwise:
+    case Kind::draw: return node.args[operand].shape().size() != 1;
+    case Kind::check:
+    case Kind::accumulate: return true;
+    case Kind::read: return operand > 0;
+    default: return false;
+  }
+}
 
 Shape common_prefix(const Shape& a, const Shape& b) {
   return a.head(static_cast<int>(std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first - a.begin()));

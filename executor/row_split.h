@@ -5,6 +5,12 @@
 
 namespace variate {
 
+/// The shape whose elements a node visits.
+Shape visited_shape(const Node& node);
+
+/// Whether this operand is read element by element as the node visits its shape.
+bool is_streamed(const Node& node, std::size_t operand);
+
 /// The leading dimensions that two lists share.
 Shape common_prefix(const Shape& a, const Shape& b);
 

@@ -1,7 +1,7 @@
+#include "variate/executor/specialize.h"
 #include "variate/core/fail.h"
 #include "variate/core/graph.h"
 #include "variate/core/primitives.h"
-#include "variate/executor/passes.h"
 #include "variate/executor/simplifier.h"
 
 namespace variate {
@@ -28,13 +28,13 @@ Graph specialize(const Subgraph& graph, std::span<const Shape> input_shapes, Siz
     if (declared->op.kind == Kind::input) fail("input '{}' has no feed", declared->attrs.text("name"));
     const Op& op = declared->op;
     rules.add_declared(declared.shape());
-    if (op.derives_sizes() && !std::ranges::all_of(declared->args, is_static))
-      rules.add_derived(with_args(declared, Exprs(args)));
-    if (op.kind == Kind::lowered) {
-      const Expr node = with_args(declared, std::move(args)), lowered = op.lower(node);
-      return simplifier != nullptr ? simplifier->settled(lowered, node) : lowered;
-    }
-    if (op.kind != Kind::check) return remade(declared, std::move(args));
+    // A lowered op needs its node to be built, and so do the size rules.
+    const bool derives_sizes = op.derives_sizes() && !std::ranges::all_of(declared->args, is_static);
+    const Expr node = derives_sizes || op.kind == Kind::lowered ? with_args(declared, Exprs(args)) : declared;
+    if (derives_sizes) rules.add_derived(node);
+    if (op.kind == Kind::lowered)
+      return simplifier != nullptr ? simplifier->settled(op.lower(node), node) : op.lower(node);
+    if (op.kind != Kind::check) return remade(node, std::move(args));
     known.checks.push_back(remade(declared, std::move(args)));
     return passed;
   };

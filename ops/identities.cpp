@@ -50,10 +50,19 @@ bool out_of_order(const Expr& x, const Expr& y) {
   return is_number(x) != is_number(y) ? is_number(x) : x->serial > y->serial;
 }
 
+/// Applies a rule to the operands in that order. The node is built again only if the rule finds nothing.
+template <class Rule>
+Expr commuting(const Expr& node, Rule rule) {
+  const Expr &x = node->args[0], &y = node->args[1];
+  if (!out_of_order(x, y)) return rule(node, x, y);
+  const Expr simpler = rule(node, y, x);
+  return same_node(simpler, node) ? node->op.apply({y, x}) : simpler;
+}
+
 Expr simplify_add(const Expr& node, const Expr& x, const Expr& y) {
   if (const Expr inner = negated(y); inner.defined()) return x - inner;
   if (const Expr inner = negated(x); inner.defined()) return y - inner;
-  return out_of_order(x, y) ? y + x : node;
+  return node;
 }
 
 Expr simplify_subtract(const Expr& node, const Expr& x, const Expr& y) {
@@ -84,7 +93,6 @@ Expr with_mask_outside(const Expr& x, Strong strong) {
 }
 
 Expr simplify_product(const Expr& node, const Expr& x, const Expr& y) {
-  if (out_of_order(x, y)) return node->op.apply({y, x});
   if (number(y) == 1) return x;
   if (number(y) == -1) return -x;
   if (is<op::StrongMultiply>(node)) {
@@ -141,9 +149,8 @@ Expr merged_comparisons(const Expr& node, const Expr& x, const Expr& y) {
   });
 }
 
-/// For `and`, the neutral operand is true; for `or`, false.
-Expr simplify_connective(const Expr& node, const Expr& x, const Expr& y, double neutral) {
-  if (out_of_order(x, y)) return node->op.apply({y, x});
+Expr simplify_connective(const Expr& node, const Expr& x, const Expr& y) {
+  const double neutral = is<op::LogicalAnd>(node) ? 1 : 0;
   if (number(y) == neutral || x.node() == y.node()) return x;
   if (is_number(y)) return y;
   const Expr merged = merged_comparisons(node, x, y);
@@ -196,16 +203,15 @@ ZeroRule zero_rule(const Expr& node) {
 
 Expr apply_identities(const Expr& node) {
   const Exprs& args = node->args;
-  if (is<op::Add>(node)) return simplify_add(node, args[0], args[1]);
+  if (is<op::Add>(node)) return commuting(node, simplify_add);
   if (is<op::Subtract>(node)) return simplify_subtract(node, args[0], args[1]);
-  if (is<op::Multiply>(node) || is<op::StrongMultiply>(node)) return simplify_product(node, args[0], args[1]);
+  if (is<op::Multiply>(node) || is<op::StrongMultiply>(node)) return commuting(node, simplify_product);
   if (is<op::Divide>(node) || is<op::StrongDivide>(node)) return simplify_quotient(node, args[0], args[1]);
   if (is<op::Negative>(node)) return simplify_negative(node, args[0]);
   if (is<op::Minimum>(node) && number(args[1]) == math::infinity) return args[0];
   if (is<op::Maximum>(node) && number(args[1]) == -math::infinity) return args[0];
   if (is<op::Pow>(node)) return simplify_pow(node, args[0], args[1]);
-  if (is<op::LogicalAnd>(node)) return simplify_connective(node, args[0], args[1], 1);
-  if (is<op::LogicalOr>(node)) return simplify_connective(node, args[0], args[1], 0);
+  if (is<op::LogicalAnd>(node) || is<op::LogicalOr>(node)) return commuting(node, simplify_connective);
   if (is<op::LessThan>(node)) return simplify_less_than(node, args[0], args[1]);
   if (is<op::IsNan>(node) && is_converted_integer(args[0])) return false;
   if (is<op::Where>(node)) return simplify_where(node, args[0], args[1], args[2]);

@@ -16,13 +16,13 @@ struct FirstUsers {
   std::size_t first = nobody, second = nobody;
 };
 
-std::vector<FirstUsers> find_first_users(const Step& step, const Positions& positions) {
+std::vector<FirstUsers> find_first_users(const Step& step) {
   std::vector<FirstUsers> users(step.members.size());
   for (std::size_t at = step.members.size(); at-- > 0;) {
     const Member& member = step.members[at];
-    for (std::size_t i = 0; i < member.is_local.size(); ++i) {
-      if (!member.is_local[i]) continue;
-      FirstUsers& own = users[positions.of_operand(member, i)];
+    for (std::size_t i = 0; i < member.sources.size(); ++i) {
+      if (!member.is_local(i)) continue;
+      FirstUsers& own = users[member.sources[i]];
       own = {at, own.first};
     }
   }
@@ -135,8 +135,8 @@ class ChainBuilder {
 
 class ChainFinder {
  public:
-  ChainFinder(const Step& step, const Plan& plan, const Positions& positions, const Needs& needs)
-      : members_(step.members), plan_(plan), needs_(needs), users_(find_first_users(step, positions)) {
+  ChainFinder(const Step& step, const Plan& plan, const Needs& needs)
+      : members_(step.members), plan_(plan), needs_(needs), users_(find_first_users(step)) {
     found_.chain_of.assign(members_.size(), -1);
   }
 
@@ -200,8 +200,8 @@ class ChainFinder {
 
 }  // namespace
 
-Chaining find_chains(const Step& step, const Plan& plan, const Positions& positions, const Needs& needs) {
-  return ChainFinder(step, plan, positions, needs).find();
+Chaining find_chains(const Step& step, const Plan& plan, const Needs& needs) {
+  return ChainFinder(step, plan, needs).find();
 }
 
 }  // namespace variate::cpu

@@ -31,6 +31,6 @@ struct Chaining {
   std::vector<int> chain_of;
 };
 
-Chaining find_chains(const Step& step, const Plan& plan, const Positions& positions, const Needs& needs);
+Chaining find_chains(const Step& step, const Plan& plan, const Needs& needs);
 
 }  // namespace variate::cpu

@@ -43,8 +43,8 @@ struct Instruction {
   static constexpr std::size_t max_args = 4;
 
   Kernel run = nullptr;
-  /// Elements in a row.
-  std::int64_t width = 0;
+  /// Elements in a row. Instructions share these numbers, so that a change of size rewrites only a few.
+  const std::int64_t* width = nullptr;
   /// For any kernel but an elementwise one, its other settings.
   const void* task = nullptr;
   /// Slots.

@@ -23,7 +23,7 @@ class Loop final : public Stage {
         workers_(std::min<std::int64_t>(chunk_limit_, context.target.threads)),
         ranges_(workers_.size()),
         by_columns_(accumulators_.needs_column_chunks() || repeats_long_row(step, context.plan)),
-        is_dynamic_(context.plan.sizes.is_dynamic(step.rows) || !code_.counts.empty() ||
+        is_dynamic_(context.plan.sizes.is_dynamic(step.rows) || !code_.dynamic_widths.empty() ||
                     !code_.resized_tasks.empty()) {
     std::ranges::copy_if(code_.wholes, std::back_inserter(external_),
                          [](const WholeSlot& whole) { return whole.buffer->is_external; });
@@ -140,9 +140,9 @@ class Loop final : public Stage {
     std::int64_t staged_bytes = 0, narrowest = overrun_bytes;
     for (const auto* windows : {&code_.reads, &code_.writes}) {
       for (const WindowSlot& window : *windows) {
-        if (window.staging < 0 || window.buffer->padding > 0 || window.row_bytes == 0) continue;
-        staged_bytes += window.row_bytes;
-        narrowest = std::min(narrowest, window.row_bytes);
+        if (window.staging < 0 || window.buffer->padding > 0 || window.row_bytes() == 0) continue;
+        staged_bytes += window.row_bytes();
+        narrowest = std::min(narrowest, window.row_bytes());
       }
     }
     const std::int64_t early = (rows - divide_up(overrun_bytes, narrowest)) / whole_packs * whole_packs;
@@ -152,17 +152,17 @@ class Loop final : public Stage {
   /// The rows up to `own_end` are this thread's, and still to be written.
   void run_block(Worker& worker, std::int64_t own_end) const {
     const auto in_memory = [&](const WindowSlot& window) {
-      return window.buffer->data + worker.first_row * window.row_bytes;
+      return window.buffer->data + worker.first_row * window.row_bytes();
     };
     // Points the slot at memory if a kernel may overrun there, given that rows up to `limit` may be touched.
     const auto aim = [&](const WindowSlot& window, std::int64_t limit) {
-      const std::int64_t room = (limit - worker.first_row - worker.rows) * window.row_bytes +
+      const std::int64_t room = (limit - worker.first_row - worker.rows) * window.row_bytes() +
                                 (limit == rows_ ? window.buffer->padding : 0);
       worker.slots[window.slot] =
           room >= overrun_bytes || window.staging < 0 ? in_memory(window) : worker.registers + window.staging;
     };
     const auto copy = [&](std::byte* to, const std::byte* from, const WindowSlot& window) {
-      if (to != from && window.row_bytes > 0) std::memcpy(to, from, worker.rows * window.row_bytes);
+      if (to != from && window.row_bytes() > 0) std::memcpy(to, from, worker.rows * window.row_bytes());
     };
     for (const WindowSlot& window : code_.reads) {
       aim(window, rows_);

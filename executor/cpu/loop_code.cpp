@@ -18,13 +18,13 @@ void run_task(const Instruction& instruction, Block& block) {
 /// Copies an argument to the result, unless they share a register. `args[1]` is an element's size.
 void pass_on(const Instruction& in, Block& block) {
   std::byte *to = block.slots[in.out], *from = block.slots[in.args[0]];
-  if (to != from) std::memcpy(to, from, block.rows * in.width * in.args[1]);
+  if (to != from) std::memcpy(to, from, block.rows * *in.width * in.args[1]);
 }
 
 void point_at(const Instruction& in, Block& block) { block.slots[in.out] = block.slots[in.args[0]]; }
 
 void fill_with_zeros(const Instruction& in, Block& block) {
-  std::memset(block.slots[in.out], 0, block.rows * in.width * in.args[1]);
+  std::memset(block.slots[in.out], 0, block.rows * *in.width * in.args[1]);
 }
 
 void clear_slot(const Instruction& in, Block& block) { block.slots[in.out] = nullptr; }
@@ -36,13 +36,12 @@ class Assembler {
         step_(step),
         plan_(context.plan),
         kernels_(*context.target.kernels),
-        positions_(step, plan_),
-        slots_(code, step, context, positions_),
-        needs_(step, plan_, positions_, code.block_rows, kernels_) {}
+        slots_(code, step, context),
+        needs_(step, plan_, code.block_rows, kernels_) {}
 
   void assemble() {
-    const Chaining chaining = find_chains(step_, plan_, positions_, needs_);
-    // The kept counts and the instructions point into these, so they must not move.
+    const Chaining chaining = find_chains(step_, plan_, needs_);
+    // The turns and the instructions point into these, so they must not move.
     code_.prologue.reserve(step_.members.size());
     code_.body.reserve(step_.members.size());
     code_.chains.reserve(chaining.chains.size());
@@ -68,7 +67,7 @@ class Assembler {
   }
 
  private:
-  std::size_t operand_count(const Member& member) const { return plan_.values[member.value].operands.size(); }
+  static std::size_t operand_count(const Member& member) { return member.sources.size(); }
 
   /// A side that is itself a choice between two numbers mostly gives the values outside some range, and is
   /// seldom the one that a block takes.
@@ -89,17 +88,14 @@ class Assembler {
 
   Instruction& add_instruction(const Member& member) {
     Instruction& instruction = (member.invariant ? code_.prologue : code_.body).emplace_back();
-    slots_.keep_count(instruction.width, visited_shape(node_of(member, plan_)), 1);
+    instruction.width = slots_.width(visited_shape(node_of(member, plan_)));
     if (!member.invariant) code_.turns.push_back({&instruction, {.unless = needs_.of(member).skipped()}});
     return instruction;
   }
 
-  /// Returns the operand's slot.
-  int add_operand(Instruction& instruction, const Member& member, std::size_t index) {
-    const int slot = slots_.operand(member, index);
-    if (index >= Instruction::max_args) return slot;
-    if (!is_streamed(node_of(member, plan_), index)) instruction.uniform |= 1U << index;
-    return instruction.args[index] = slot;
+  void add_lanewise_operands(Instruction& instruction, const Member& member) {
+    for (std::size_t i = 0; i < operand_count(member); ++i) instruction.args[i] = slots_.operand(member, i);
+    instruction.uniform = uniform_operands(node_of(member, plan_));
   }
 
   /// The result may overwrite an operand of its own dtype, which keeps the block's footprint small.
@@ -107,7 +103,7 @@ class Assembler {
     const Node& node = node_of(member, plan_);
     if (node.type.dtype == DType::boolean) add_survey_before(member);
     Instruction& instruction = add_instruction(member);
-    for (std::size_t i = 0; i < operand_count(member); ++i) add_operand(instruction, member, i);
+    add_lanewise_operands(instruction, member);
     instruction.run =
         kernels_.elementwise(node.op.name().c_str(), node.args.back().dtype(), instruction.uniform);
     const auto release = [&](bool in_place) {
@@ -128,7 +124,7 @@ class Assembler {
 
   void note_slow(const Member& member, Instruction& instruction) {
     if (step_.rows.empty()) return;
-    slow_.push_back({&instruction, instruction.width * size_of(node_of(member, plan_).type.dtype)});
+    slow_.push_back({&instruction, *instruction.width * size_of(node_of(member, plan_).type.dtype)});
   }
 
   void add_chain(const ChainedMembers& members) {
@@ -188,7 +184,7 @@ class Assembler {
     const auto condition = std::ranges::find(needs_.conditions(), &source, &Condition::source);
     if (condition == needs_.conditions().end() || condition->early_survey == nullptr) return;
     Instruction& survey = add_survey(*condition, node_of(source, plan_).type.shape);
-    for (std::size_t i = 0; i < operand_count(source); ++i) add_operand(survey, source, i);
+    add_lanewise_operands(survey, source);
     survey.run = condition->early_survey;
   }
 
@@ -215,7 +211,7 @@ class Assembler {
 
   Instruction& add_aid(const Shape& shape, const Gate& gate) {
     Instruction& aid = code_.aids.emplace_back();
-    slots_.keep_count(aid.width, shape, 1);
+    aid.width = slots_.width(shape);
     code_.turns.push_back({&aid, gate});
     return aid;
   }
@@ -250,8 +246,10 @@ class Assembler {
     const Node& node = node_of(member, plan_);
     TaskSite site{member.value,      node,     member,
                   step_.rows.rank(), kernels_, std::vector<int>(operand_count(member))};
-    for (std::size_t i = 0; i < site.operands.size(); ++i)
-      site.operands[i] = add_operand(instruction, member, i);
+    for (std::size_t i = 0; i < site.operands.size(); ++i) site.operands[i] = slots_.operand(member, i);
+    std::copy_n(site.operands.begin(), std::min(site.operands.size(), Instruction::max_args),
+                instruction.args);
+    if (node.op.kind == Kind::draw) instruction.uniform = uniform_operands(node);
     // A `where` may load the side that it ignores, so a read that is skipped must leave its slot valid.
     if (needs_.of(member).skipped().none()) site.reading = reading_of(node, member, step_, code_.block_rows);
     if (node.op.kind != Kind::check && !member.crosses_rows)
@@ -275,7 +273,6 @@ class Assembler {
   const Step& step_;
   const Plan& plan_;
   const Kernels& kernels_;
-  const Positions positions_;
   Slots slots_;
   const Needs needs_;
   std::vector<SlowKernel> slow_;
@@ -289,10 +286,7 @@ LoopCode::LoopCode(const Step& step, const Context& context)
 }
 
 void LoopCode::resize(const Sizes& sizes) {
-  for (const Counts& alike : counts) {
-    const std::int64_t elements = element_count(alike.dims, sizes);
-    for (const auto& [count, factor] : alike.with_factors) *count = factor * elements;
-  }
+  for (DynamicWidth& width : dynamic_widths) width.elements = element_count(width.dims, sizes);
   for (Task* task : resized_tasks) task->resize(sizes);
 }
 

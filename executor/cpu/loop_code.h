@@ -3,6 +3,7 @@
 
 #include <list>
 #include <memory>
+#include <set>
 #include <vector>
 
 #include "variate/executor/cpu/chain.h"
@@ -28,12 +29,14 @@ struct WholeSlot {
 /// A slot that moves along a value in memory. Where a kernel's overrun would leave the memory, or enter
 /// another thread's part, it points at the `staging` register instead, and the rows are copied.
 struct WindowSlot {
+  std::int64_t row_bytes() const { return *width * element_bytes; }
+
   int slot;
   const Buffer* buffer;
   int element_bytes;
+  const std::int64_t* width;
   /// Negative if no kernel overruns it.
   std::int64_t staging = -1;
-  std::int64_t row_bytes = 0;
 };
 
 struct LoopCode {
@@ -63,12 +66,13 @@ struct LoopCode {
   /// For one thread.
   std::int64_t register_bytes = 0;
 
-  /// Counts that depend on the sizes. Each is its factor times the product of `dims`.
-  struct Counts {
+  /// What the instructions and the windows point at.
+  std::set<std::int64_t> fixed_widths;
+  struct DynamicWidth {
     Shape dims;
-    std::vector<std::pair<std::int64_t*, std::int64_t>> with_factors{};
+    std::int64_t elements;
   };
-  std::vector<Counts> counts;
+  std::list<DynamicWidth> dynamic_widths;
 };
 
 }  // namespace variate::cpu

@@ -1,8 +1,6 @@
 #pragma once
 // Small questions about the members of a loop.
 
-#include <algorithm>
-
 #include "variate/executor/plan.h"
 #include "variate/ops/kinds.h"
 
@@ -12,44 +10,15 @@ inline const Node& node_of(const Member& member, const Plan& plan) {
   return *plan.values[member.value].node.node();
 }
 
-/// Where the members of one loop, and those that compute their operands, stand in it.
-class Positions {
- public:
-  Positions(const Step& step, const Plan& plan) : members_(step.members.data()) {
-    starts_.reserve(step.members.size());
-    for (const Member& member : step.members) {
-      starts_.push_back(sources_.size());
-      const std::vector<ValueId>& operands = plan.values[member.value].operands;
-      for (std::size_t i = 0; i < operands.size(); ++i) {
-        // The members are in the order of their values.
-        const Member* source =
-            member.is_local[i] ? std::ranges::lower_bound(members_, &member, operands[i], {}, &Member::value)
-                               : &member;
-        sources_.push_back(of(*source));
-      }
-    }
-  }
-
-  std::size_t of(const Member& member) const { return &member - members_; }
-  /// For an operand that is local.
-  std::size_t of_operand(const Member& member, std::size_t index) const {
-    return sources_[starts_[of(member)] + index];
-  }
-
- private:
-  const Member* members_;
-  std::vector<std::size_t> starts_, sources_;
-};
-
 inline bool is_choice(const Node& node) {
   return node.op.kind == Kind::elementwise &&
          static_cast<const ElementwiseOp&>(node.op).typing == op::Typing::choice;
 }
 
-/// For an elementwise node, as in `Instruction::uniform`.
+/// For an elementwise node or a draw, as in `Instruction::uniform`.
 inline unsigned uniform_operands(const Node& node) {
   unsigned uniform = 0;
-  for (std::size_t i = 0; i < node.args.size(); ++i) uniform |= is_streamed(node, i) ? 0 : 1U << i;
+  for (std::size_t i = 0; i < node.op.operand_count(node); ++i) uniform |= is_streamed(node, i) ? 0 : 1U << i;
   return uniform;
 }
 

@@ -23,14 +23,15 @@ bool may_be_skipped(const Member& member, const Value& value) {
                     : value.kind() == Kind::elementwise || value.kind() == Kind::draw;
 }
 
+/// A side that is ignored holds stale bytes, which are no valid bool.
+bool may_ignore_side(const Node& node) { return is_choice(node) && node.type.dtype != DType::boolean; }
+
 class Analysis {
  public:
-  Analysis(const Step& step, const Plan& plan, const Positions& positions, std::int64_t block_rows,
-           const Kernels& kernels)
+  Analysis(const Step& step, const Plan& plan, std::int64_t block_rows, const Kernels& kernels)
       : needs(step.members.size()),
         step_(step),
         plan_(plan),
-        positions_(positions),
         block_rows_(block_rows),
         kernels_(kernels),
         facts_(needs.size()) {
@@ -54,17 +55,13 @@ class Analysis {
     Zero zero;
     /// The outcomes that leave some user reading it.
     Outcomes read;
-    /// For a `where`, under these it does not look at an operand.
-    Outcomes ignores[3];
   };
 
   const Value& value_at(std::size_t at) const { return plan_.values[step_.members[at].value]; }
-  std::size_t source(std::size_t at, std::size_t operand) const {
-    return positions_.of_operand(step_.members[at], operand);
-  }
+  std::size_t source(std::size_t at, std::size_t operand) const { return step_.members[at].sources[operand]; }
 
   Zero zero_of(std::size_t at, std::size_t operand) const {
-    if (step_.members[at].is_local[operand]) return facts_[source(at, operand)].zero;
+    if (step_.members[at].is_local(operand)) return facts_[source(at, operand)].zero;
     const Tensor* constant = constant_value(value_at(at).node->args[operand]);
     const bool is_zero = constant != nullptr && constant->size() == 1 && constant->item<double>() == 0;
     return {is_zero ? ~Outcomes() : Outcomes()};
@@ -77,7 +74,7 @@ class Analysis {
     const Outcomes implied = value ? Outcomes() : zero_of(at, operand).under;
     if (known->second >= max_conditions) return implied;
     if (is_new) {
-      const Member* computed = member.is_local[operand] ? &step_.members[source(at, operand)] : nullptr;
+      const Member* computed = member.is_local(operand) ? &step_.members[source(at, operand)] : nullptr;
       conditions.push_back({known->second, computed, &member, operand});
     }
     return implied | always(known->second, value);
@@ -87,9 +84,8 @@ class Analysis {
   void number_choices() {
     std::multimap<std::size_t, std::size_t> by_source;
     for (std::size_t at = 0; at < needs.size(); ++at) {
-      const Node& node = *value_at(at).node.node();
-      if (is_choice(node) && node.type.dtype != DType::boolean)
-        by_source.emplace(step_.members[at].is_local[0] ? source(at, 0) : 0, at);
+      if (may_ignore_side(*value_at(at).node.node()))
+        by_source.emplace(step_.members[at].is_local(0) ? source(at, 0) : 0, at);
     }
     for (const auto& choice : by_source) settling(choice.second, 0, true);
   }
@@ -99,7 +95,7 @@ class Analysis {
     if (node->op.kind == Kind::check) return find_passing(at);
     if (node->op.kind != Kind::elementwise) return;
     Zero& own = facts_[at].zero;
-    if (is_choice(*node.node())) return find_sides(at);
+    if (may_ignore_side(*node.node())) return find_sides(at);
     const ZeroRule rule = zero_rule(node);
     if (rule.from == Zeros::none) return;
     own = zero_of(at, 0);
@@ -117,26 +113,28 @@ class Analysis {
 
   /// A check is its own survey, so another pays only if it spares computing or broadcasting the condition.
   void find_passing(std::size_t check) {
-    if (!step_.members[check].is_local[0]) return;
+    if (!step_.members[check].is_local(0)) return;
     const std::size_t good = source(check, 0);
     const Value& value = value_at(good);
     if (early_survey(good) != nullptr) {
       needs[check].unused = settling(check, 0, true);
-    } else if (value.kind() == Kind::read && value.operands.size() == 1 && step_.members[good].is_local[0]) {
+    } else if (value.kind() == Kind::read && value.operands.size() == 1 && step_.members[good].is_local(0)) {
       needs[check].unused = settling(good, 0, true);
     }
   }
 
   void find_sides(std::size_t at) {
     const Node& node = *value_at(at).node.node();
-    // The side that is ignored holds stale bytes, which are no valid bool.
-    if (node.type.dtype == DType::boolean) return;
     const Outcomes no = settling(at, 0, false), yes = settling(at, 0, true);
     facts_[at].zero.under = (zero_of(at, 1).under | no) & (zero_of(at, 2).under | yes);
-    facts_[at].ignores[1] = no, facts_[at].ignores[2] = yes;
     if (is_streamed(node, 1)) needs[at].copies[1] = yes;
     if (is_streamed(node, 2)) needs[at].copies[2] = no;
-    facts_[at].ignores[0] = needs[at].copies[1] | needs[at].copies[2];
+  }
+
+  /// The outcomes under which a member that runs does not look at an operand.
+  Outcomes ignoring(std::size_t at, std::size_t operand) {
+    if (!may_ignore_side(*value_at(at).node.node())) return {};
+    return operand == 0 ? needs[at].copies[1] | needs[at].copies[2] : settling(at, 0, operand == 2);
   }
 
   /// The member's own users come later, and have all been seen.
@@ -145,9 +143,8 @@ class Analysis {
     Need& need = needs[at];
     if (may_be_skipped(member, value_at(at))) need.unused = ~facts_[at].read;
     need.zero &= ~need.unused;
-    for (std::size_t i = 0; i < member.is_local.size(); ++i) {
-      const Outcomes ignored = i < 3 ? facts_[at].ignores[i] : Outcomes();
-      if (member.is_local[i]) facts_[source(at, i)].read |= ~(need.idle() | ignored);
+    for (std::size_t i = 0; i < member.sources.size(); ++i) {
+      if (member.is_local(i)) facts_[source(at, i)].read |= ~(need.idle() | ignoring(at, i));
     }
   }
 
@@ -167,7 +164,7 @@ class Analysis {
 
   void find_early_survey(Condition& condition) const {
     if (condition.source == nullptr) return;
-    const std::size_t at = positions_.of(*condition.source);
+    const std::size_t at = step_.position(*condition.source);
     if ((needs[at].unused & condition.outcomes()).any()) condition.early_survey = early_survey(at);
   }
 
@@ -187,7 +184,7 @@ class Analysis {
                         ? 0
                         : survey_bytes + block_elements(surveyed_shape(node_of(*condition.user, plan_),
                                                                        condition.operand));
-      for (std::size_t at = condition.source == nullptr ? 0 : positions_.of(*condition.source) + 1;
+      for (std::size_t at = condition.source == nullptr ? 0 : step_.position(*condition.source) + 1;
            at < needs.size() && loss > 0; ++at) {
         if ((needs[at].skipped() & own).any()) loss -= work[at];
       }
@@ -202,7 +199,6 @@ class Analysis {
 
   const Step& step_;
   const Plan& plan_;
-  const Positions& positions_;
   std::int64_t block_rows_;
   const Kernels& kernels_;
   std::vector<Facts> facts_;
@@ -211,15 +207,14 @@ class Analysis {
 
 }  // namespace
 
-Needs::Needs(const Step& step, const Plan& plan, const Positions& positions, std::int64_t block_rows,
-             const Kernels& kernels)
+Needs::Needs(const Step& step, const Plan& plan, std::int64_t block_rows, const Kernels& kernels)
     : first_(step.members.data()) {
   const auto has_condition = [&](const Member& member) {
     const Node& node = node_of(member, plan);
     return is_choice(node) || (node.op.kind == Kind::check && !step.rows.empty());
   };
   if (std::ranges::none_of(step.members, has_condition)) return;
-  Analysis analysis(step, plan, positions, block_rows, kernels);
+  Analysis analysis(step, plan, block_rows, kernels);
   needs_ = std::move(analysis.needs);
   conditions_ = std::move(analysis.conditions);
 }

@@ -47,8 +47,7 @@ inline const Shape& surveyed_shape(const Node& user, std::size_t operand) {
 
 class Needs {
  public:
-  Needs(const Step& step, const Plan& plan, const Positions& positions, std::int64_t block_rows,
-        const Kernels& kernels);
+  Needs(const Step& step, const Plan& plan, std::int64_t block_rows, const Kernels& kernels);
 
   const std::vector<Condition>& conditions() const { return conditions_; }
   const Need& of(const Member& member) const {

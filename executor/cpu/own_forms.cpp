@@ -53,18 +53,17 @@ Expr reshaped(const Expr& x, const Shape& shape) {
   return x.shape() == shape ? x : reshape_like(x, shape_only(shape));
 }
 
-/// The form of a sum along the last axis of `matrix`, or along all others, if `spread` broadcasts a vector
-/// the other way. Undefined if not.
-Expr with_vector(const Expr& sum, const Expr& matrix, const Expr& spread, bool strong) {
-  const Expr vector = before_broadcast(spread);
-  if (vector.node() == spread.node() || before_broadcast(matrix).node() != matrix.node()) return {};
+/// The form of a sum of products along the last axis of `matrix`, or along all others, if `vector` is
+/// broadcast the other way. Undefined if not.
+Expr with_vector(const Expr& sum, const Expr& matrix, const Expr& vector, bool strong) {
   const Shape &shape = sum->args[0].shape(), dims = shape.squeezed();
   if (dims.rank() < 2 || dims.back() > max_row_elements || dims.size() == 0) return {};
-  if (spread.shape() != shape || matrix.shape().squeezed() != dims) return {};
+  if (matrix.shape().squeezed() != dims || vector.shape().squeezed() == dims || vector.shape().size() == 1)
+    return {};
 
   const Shape summed =
       static_cast<const StridedOp&>(sum->op).layout(arg_types(*sum.node()), sum.shape(), sum->attrs).strides;
-  const Shape weights = broadcast_strides(vector.shape(), spread.rank());
+  const Shape weights = broadcast_strides(vector.shape(), shape.rank());
   bool along_last = true, along_others = true;
   for (int axis = 0, seen = 0; axis < shape.rank(); ++axis) {
     if (shape[axis] == 1) continue;
@@ -104,11 +103,11 @@ Expr product_form(const Expr& product) {
 
 Expr own_form(const Expr& node) {
   const Kind kind = node->op.kind;
-  if ((kind != Kind::accumulate && kind != Kind::rows) || !is_float(node.dtype())) return node;
+  if ((kind != Kind::accumulate && kind != Kind::rows) || !is_float(node.dtype())) return {};
   const Expr form = kind == Kind::accumulate ? sum_form(node)
                     : is_dense_product(node) ? product_form(node)
                                              : Expr();
-  return form.defined() ? reshaped(form, node.shape()) : node;
+  return form.defined() ? reshaped(form, node.shape()) : form;
 }
 
 }  // namespace variate::cpu

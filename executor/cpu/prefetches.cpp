@@ -18,7 +18,7 @@ constexpr std::int64_t main_memory_bytes = 28 << 20;
 /// Asks for the lines from `args[0]` to `args[1]` of a window's next block.
 void prefetch_piece(const Instruction& instruction, Block& block) {
   const auto& window = *static_cast<const WindowSlot*>(instruction.task);
-  const std::byte* next = window.buffer->data + (block.first_row + block.rows) * window.row_bytes;
+  const std::byte* next = window.buffer->data + (block.first_row + block.rows) * window.row_bytes();
 #pragma GCC unroll 4
   for (std::int64_t line = instruction.args[0]; line < instruction.args[1]; ++line)
     __builtin_prefetch(next + line * cache_line);
@@ -30,7 +30,7 @@ Windows uncached_windows(const LoopCode& code, std::int64_t rows) {
   Windows uncached;
   for (const auto* windows : {&code.reads, &code.writes}) {
     for (const WindowSlot& window : *windows) {
-      if (window.row_bytes * code.block_rows <= max_block_bytes && window.row_bytes * rows > cached_bytes)
+      if (window.row_bytes() * code.block_rows <= max_block_bytes && window.row_bytes() * rows > cached_bytes)
         uncached.push_back(&window);
     }
   }
@@ -60,7 +60,7 @@ void hand_to_kernels(LoopCode& code, Windows& windows, std::span<const SlowKerne
 std::vector<const Instruction*> make_pieces(LoopCode& code, const Windows& windows) {
   std::vector<const Instruction*> pieces;
   for (const WindowSlot* window : windows) {
-    const auto lines = static_cast<int>(divide_up(window->row_bytes * code.block_rows, cache_line));
+    const auto lines = static_cast<int>(divide_up(window->row_bytes() * code.block_rows, cache_line));
     for (int line = 0; line < lines; line += piece_lines) {
       pieces.push_back(&code.aids.emplace_back(Instruction{
           .run = prefetch_piece, .task = window, .args = {line, std::min(lines, line + piece_lines)}}));
@@ -76,8 +76,8 @@ bool leaves_memory_idle(const LoopCode& code, const Step& step, const Plan& plan
   std::int64_t bytes = 0;
   for (const auto* windows : {&code.reads, &code.writes}) {
     for (const WindowSlot& window : *windows) {
-      streamed += static_cast<double>(window.row_bytes) / window.element_bytes;
-      bytes += window.row_bytes * plan.sizes.bound(step.rows);
+      streamed += static_cast<double>(*window.width);
+      bytes += window.row_bytes() * plan.sizes.bound(step.rows);
     }
   }
   for (const Member& member : step.members) {
@@ -85,13 +85,13 @@ bool leaves_memory_idle(const LoopCode& code, const Step& step, const Plan& plan
     if (const double cost = cost_per_element(node); cost >= light_cost)
       costly_work += cost * static_cast<double>(row_dims(visited_shape(node), step).size());
   }
-  for (const Instruction& instruction : code.body) passes += static_cast<double>(instruction.width);
+  for (const Instruction& instruction : code.body) passes += static_cast<double>(*instruction.width);
   return costly_work >= streamed || (bytes > main_memory_bytes && passes >= 2 * streamed);
 }
 
 /// A turn's share of the prefetches goes by the elements that it handles.
 double share_of(const Turn& turn) {
-  return turn.surveys >= 0 || turn.gate.only_if.any() ? 0 : static_cast<double>(turn.instruction->width) + 1;
+  return turn.surveys >= 0 || turn.gate.only_if.any() ? 0 : static_cast<double>(*turn.instruction->width) + 1;
 }
 
 }  // namespace

@@ -99,8 +99,8 @@ Plan with_row_constants(Plan plan, const Kernels& kernels) {
 bool has_row_constants(const Step& step, const Plan& plan) {
   return std::ranges::any_of(step.members, [&](const Member& member) {
     const Node& node = node_of(member, plan);
-    for (std::size_t i = 0; node.op.kind == Kind::elementwise && i < member.is_local.size(); ++i) {
-      if (member.is_local[i] && !is_streamed(node, i)) return true;
+    for (std::size_t i = 0; node.op.kind == Kind::elementwise && i < member.sources.size(); ++i) {
+      if (member.is_local(i) && !is_streamed(node, i)) return true;
     }
     return false;
   });

@@ -4,29 +4,22 @@
 
 namespace variate::cpu {
 
-Slots::Slots(LoopCode& code, const Step& step, const Context& context, const Positions& positions)
-    : code_(code), step_(step), context_(context), positions_(positions), locals_(step.members.size()) {
-  std::size_t from_memory = 0;
+Slots::Slots(LoopCode& code, const Step& step, const Context& context)
+    : code_(code), step_(step), context_(context), locals_(step.members.size()) {
   for (const Member& member : step.members) {
-    for (std::size_t i = 0; i < member.is_local.size(); ++i) {
-      if (member.is_local[i]) {
-        ++local_operand(member, i).uses_left;
-      } else {
-        ++from_memory;
-      }
+    for (std::size_t i = 0; i < member.sources.size(); ++i) {
+      if (member.is_local(i)) ++local_operand(member, i).uses_left;
     }
   }
-  // The kept counts point into these, so they must not move.
-  code.reads.reserve(from_memory);
-  code.writes.reserve(std::ranges::count(step.members, true, &Member::stored));
 }
 
-void Slots::keep_count(std::int64_t& value, const Shape& shape, std::int64_t factor) {
+const std::int64_t* Slots::width(const Shape& shape) {
   const Shape dims = row_dims(shape, step_);
-  value = dims.size() * factor;
-  if (!context_.plan.sizes.is_dynamic(dims)) return;
-  if (code_.counts.empty() || code_.counts.back().dims != dims) code_.counts.push_back({dims});
-  code_.counts.back().with_factors.emplace_back(&value, factor);
+  if (!context_.plan.sizes.is_dynamic(dims)) return &*code_.fixed_widths.insert(dims.size()).first;
+  std::list<LoopCode::DynamicWidth>& widths = code_.dynamic_widths;
+  auto known = std::ranges::find(widths, dims, &LoopCode::DynamicWidth::dims);
+  if (known == widths.end()) known = widths.insert(known, {dims, dims.size()});
+  return &known->elements;
 }
 
 std::int64_t Slots::block_bytes(const Shape& shape, std::int64_t element_bytes) const {
@@ -36,8 +29,8 @@ std::int64_t Slots::block_bytes(const Shape& shape, std::int64_t element_bytes) 
 /// Null unless an elementwise member computes it, for this loop alone.
 Slots::Local* Slots::lanewise_operand(const Member& member, std::size_t index) {
   const ValueId id = context_.plan.values[member.value].operands[index];
-  if (!member.is_local[index] || context_.plan.values[id].kind() != Kind::elementwise) return nullptr;
-  return step_.members[positions_.of_operand(member, index)].stored ? nullptr : &local_operand(member, index);
+  if (!member.is_local(index) || context_.plan.values[id].kind() != Kind::elementwise) return nullptr;
+  return step_.members[member.sources[index]].stored ? nullptr : &local_operand(member, index);
 }
 
 bool Slots::compute_in_result(const Member& member, std::size_t index) {
@@ -62,9 +55,8 @@ bool Slots::needs_window(ValueId id) const {
 }
 
 void Slots::add_window(std::vector<WindowSlot>& windows, ValueId id, const Expr& view) {
-  WindowSlot& window = windows.emplace_back(
-      WindowSlot{spare(1), &context_.buffers[id], static_cast<int>(size_of(view.dtype()))});
-  keep_count(window.row_bytes, view.shape(), window.element_bytes);
+  windows.push_back(
+      {spare(1), &context_.buffers[id], static_cast<int>(size_of(view.dtype())), width(view.shape())});
 }
 
 void Slots::allow_overrun(WindowSlot& window, const Expr& view) {
@@ -89,7 +81,7 @@ int Slots::spare(std::size_t count) {
 int Slots::operand(const Member& member, std::size_t index) {
   const Value& value = context_.plan.values[member.value];
   const ValueId id = value.operands[index];
-  if (member.is_local[index]) return local_operand(member, index).slot;
+  if (member.is_local(index)) return local_operand(member, index).slot;
   if (!follows_rows(*value.node.node(), index) || !needs_window(id)) return add_whole(id);
   const auto [known, is_new] = windows_.try_emplace(id, static_cast<int>(code_.reads.size()));
   if (is_new) add_window(code_.reads, id, value.node->args[index]);
@@ -133,7 +125,7 @@ int Slots::totals(const Member& member) {
 }
 
 void Slots::release(const Member& member, std::size_t index) {
-  if (!member.is_local[index]) return;
+  if (!member.is_local(index)) return;
   Local* used = &local_operand(member, index);
   for (; used != nullptr && --used->uses_left == 0; used = used->held) {
     if (used->region.offset >= 0) passing_.give_back(used->region);

@@ -13,10 +13,10 @@ namespace variate::cpu {
 /// Hands out a loop's slots, and assigns registers to values by liveness.
 class Slots {
  public:
-  Slots(LoopCode& code, const Step& step, const Context& context, const Positions& positions);
+  Slots(LoopCode& code, const Step& step, const Context& context);
 
-  /// Sets `value` to `factor` times the elements in a row of `shape`, now and whenever the sizes change.
-  void keep_count(std::int64_t& value, const Shape& shape, std::int64_t factor);
+  /// The elements in a row of `shape`, now and whenever the sizes change.
+  const std::int64_t* width(const Shape& shape);
 
   int operand(const Member& member, std::size_t index);
   /// A register that `lasts` is never given to another value.
@@ -56,10 +56,8 @@ class Slots {
   };
 
   std::int64_t block_bytes(const Shape& shape, std::int64_t element_bytes) const;
-  Local& local(const Member& member) { return locals_[positions_.of(member)]; }
-  Local& local_operand(const Member& member, std::size_t index) {
-    return locals_[positions_.of_operand(member, index)];
-  }
+  Local& local(const Member& member) { return locals_[step_.position(member)]; }
+  Local& local_operand(const Member& member, std::size_t index) { return locals_[member.sources[index]]; }
   Local* lanewise_operand(const Member& member, std::size_t index);
   bool needs_window(ValueId id) const;
   void add_window(std::vector<WindowSlot>& windows, ValueId id, const Expr& view);
@@ -70,7 +68,6 @@ class Slots {
   LoopCode& code_;
   const Step& step_;
   const Context& context_;
-  const Positions& positions_;
   /// Registers that hold one value all through a block, and those that pass from value to value.
   Arena lasting_{overrun_bytes}, passing_{overrun_bytes};
   std::vector<RegisterSlot> passing_slots_;

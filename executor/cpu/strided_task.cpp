@@ -49,7 +49,7 @@ class StridedTask : public Task {
             std::int64_t origin) const {
     const auto* index =
         site_.operands.size() > 1 ? reinterpret_cast<const std::int64_t*>(frame.slots[in.args[1]]) : nullptr;
-    const std::int64_t begin = frame.first_row * in.width, count = frame.rows * in.width;
+    const std::int64_t begin = frame.first_row * *in.width, count = frame.rows * *in.width;
     for (std::int64_t at = 0; at < count;) {
       const Walk::Tile tile = walk_.tile_at(begin + at, begin + count);
       const std::int64_t bad = kernel_(walk_.strides, dense + at * dense_bytes_,
@@ -63,7 +63,7 @@ class StridedTask : public Task {
   }
 
   Walk::Tile first_tile(const Instruction& in, const Frame& frame) const {
-    return walk_.tile_at(frame.first_row * in.width, (frame.first_row + frame.rows) * in.width);
+    return walk_.tile_at(frame.first_row * *in.width, (frame.first_row + frame.rows) * *in.width);
   }
 
   TileKernel kernel_;
@@ -91,7 +91,7 @@ class ReadTask : public StridedTask {
  public:
   explicit ReadTask(const TaskSite& site)
       : StridedTask(site, site.kernels.read(site.node.type.dtype), size_of(site.node.type.dtype),
-                    site.node.args[0].shape(), site.member.is_local[0]) {}
+                    site.node.args[0].shape(), site.member.is_local(0)) {}
 
   void run(const Instruction& in, Frame& frame) const override {
     walk(in, frame, frame.slots[in.out], frame.slots[in.args[0]], frame.first_row * other_width_);
@@ -108,7 +108,7 @@ class BorrowingReadTask final : public ReadTask {
   }
   void run(const Instruction& in, Frame& frame) const override {
     const Walk::Tile tile = first_tile(in, frame);
-    const bool borrows = tile.columns == frame.rows * in.width && tile.partner + tile.columns <= safe_end_;
+    const bool borrows = tile.columns == frame.rows * *in.width && tile.partner + tile.columns <= safe_end_;
     frame.slots[site_.spare_slots] =
         borrows ? frame.slots[in.args[0]] + tile.partner * dense_bytes_ : frame.slots[in.out];
     if (!borrows) ReadTask::run(in, frame);
@@ -126,7 +126,7 @@ class KeepingReadTask final : public ReadTask {
   void run(const Instruction& in, Frame& frame) const override {
     std::byte *&kept_source = frame.slots[site_.spare_slots], *&kept_end = frame.slots[site_.spare_slots + 1];
     const Walk::Tile tile = first_tile(in, frame);
-    const std::int64_t count = frame.rows * in.width;
+    const std::int64_t count = frame.rows * *in.width;
     std::byte* source =
         tile.size() == count ? frame.slots[in.args[0]] + tile.partner * dense_bytes_ : nullptr;
     std::byte* end = frame.slots[in.out] + count * dense_bytes_;
@@ -178,7 +178,7 @@ class ReduceRunsTask final : public Task {
 
 Reading reading_of(const Node& node, const Member& member, const Step& step, std::int64_t block_rows) {
   if (node.op.kind != Kind::read || node.op.operand_count(node) > 1 || step.rows.empty() || member.stored ||
-      member.invariant || member.is_local[0] || node.type.shape.size() == 0) {
+      member.invariant || member.is_local(0) || node.type.shape.size() == 0) {
     return Reading::copied;
   }
   const Walk walk(node, {});

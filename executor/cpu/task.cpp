@@ -18,7 +18,8 @@ class DrawTask : public Task {
   void start_run(const RunKey& key) override { key_ = draw_key_.in(key); }
   void run(const Instruction& in, Frame& frame) const override {
     std::byte* const params[] = {frame.slots[in.args[0]], frame.slots[in.args[1]]};
-    kernel_(key_, frame.first_row * in.width, frame.rows * in.width, params, in.uniform, frame.slots[in.out]);
+    kernel_(key_, frame.first_row * *in.width, frame.rows * *in.width, params, in.uniform,
+            frame.slots[in.out]);
   }
 
  protected:
@@ -40,7 +41,7 @@ class DrawPieceTask final : public DrawTask {
   }
 
   void run(const Instruction& in, Frame& frame) const override {
-    const std::int64_t start = frame.first_row * in.width, count = frame.rows * in.width;
+    const std::int64_t start = frame.first_row * *in.width, count = frame.rows * *in.width;
     for (std::int64_t done = 0; done < count;) {
       const std::int64_t at = start + done, length = std::min(count - done, run_ - at % run_);
       const std::int64_t bytes = done * size_of(site_.node.type.dtype);
@@ -66,13 +67,13 @@ class CheckTask final : public Task {
 
   void run(const Instruction& in, Frame& frame) const override {
     const std::byte* good = frame.slots[in.args[0]];
-    const void* bad = std::memchr(good, 0, frame.rows * in.width);
+    const void* bad = std::memchr(good, 0, frame.rows * *in.width);
     if (bad == nullptr) return;
     const std::int64_t at = static_cast<const std::byte*>(bad) - good;
     const double number = with_type(site_.node.args[1].dtype(), [&]<class T>(T) {
       return static_cast<double>(reinterpret_cast<const T*>(frame.slots[in.args[1]])[at]);
     });
-    frame.fault.note({Status::bad_value, site_.id, frame.first_row * in.width + at, number});
+    frame.fault.note({Status::bad_value, site_.id, frame.first_row * *in.width + at, number});
   }
 };
 

@@ -5,7 +5,7 @@
 namespace variate::cpu {
 
 void survey_booleans(const Instruction& in, Block& block) {
-  const std::int64_t count = in.uniform != 0 ? 1 : block.rows * in.width;
+  const std::int64_t count = in.uniform != 0 ? 1 : block.rows * *in.width;
   const auto* flags = reinterpret_cast<const bool*>(block.slots[in.args[0]]);
   if (count == 0 || std::memchr(flags, !flags[0], count) != nullptr) {
     block.finding = Finding::unknown;

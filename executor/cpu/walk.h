@@ -1,7 +1,8 @@
 #pragma once
 
 #include "variate/executor/cpu/kernels.h"
-#include "variate/executor/passes.h"
+#include "variate/executor/row_split.h"
+#include "variate/executor/sizes.h"
 #include "variate/ops/kinds.h"
 
 namespace variate::cpu {

@@ -33,7 +33,7 @@ std::int64_t lane_bytes(const Node& node) { return std::max<std::int64_t>(4, siz
 /// Whether it reads one row from memory for several of the loop's, which a register mostly keeps.
 bool repeats_row(const Member& member, const Plan& plan) {
   const Node& node = node_of(member, plan);
-  if (node.op.kind != Kind::read || member.is_local[0] || node.type.shape.size() == 0) return false;
+  if (node.op.kind != Kind::read || member.is_local(0) || node.type.shape.size() == 0) return false;
   const Walk walk(node, {});
   return walk.dims.rank() > 2 && walk.strides.row == 0;
 }
@@ -51,9 +51,9 @@ std::int64_t peak_row_bytes(const Step& step, const Plan& plan) {
     if (member->invariant || (member->stored && !member->crosses_rows) || repeats_row(*member, plan))
       lasting += bytes(value.node);
     for (std::size_t i = 0; i < value.operands.size(); ++i) {
-      if (!member->is_local[i] && !follows_rows(*value.node.node(), i)) continue;
+      if (!member->is_local(i) && !follows_rows(*value.node.node(), i)) continue;
       const auto [use, is_last] = needed.try_emplace(value.operands[i]);
-      if (is_last) (member->is_local[i] ? live : lasting) += use.value() = bytes(value.node->args[i]);
+      if (is_last) (member->is_local(i) ? live : lasting) += use.value() = bytes(value.node->args[i]);
     }
     peak = std::max(peak, live);
   }

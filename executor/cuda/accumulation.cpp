@@ -162,7 +162,7 @@ void Accumulation::write_in_row(CodeBlock& block) {
   block.add("[&](Index k, {} total) {{ {}[{}] = total; }});", total_, out, place);
 }
 
-bool Accumulation::needs_elements() const { return method_ != Method::afterwards || member_.is_local[0]; }
+bool Accumulation::needs_elements() const { return method_ != Method::afterwards || member_.is_local(0); }
 
 std::string Accumulation::write_element(CodeBlock& block, const std::string& term, const std::string& index) {
   if (method_ == Method::to_one)
@@ -208,7 +208,7 @@ void Accumulation::reduce_afterwards() {
   partial_count_ = std::min(groups_of(Parts::max_blocks, groups), groups_of(count, 8 * lanes.size));
   const Number slices = [slices = partial_count_](const Sizes& /*sizes*/) { return slices; };
   CodeBlock block(table_);
-  const std::string source = member_.is_local[0] ? terms(block) : tiling_.operand(block, member_, 0);
+  const std::string source = member_.is_local(0) ? terms(block) : tiling_.operand(block, member_, 0);
   block.add("reduce_slices{}({}, {}, {},\n[&](Index k, Index l) {{ return {}; }},", template_arguments(lanes),
             block.size(kept_), block.size(reduced_), block.number(slices), term(block, source, "k"));
   block.add("[&](Index slice, Index k, {} total) {{ {}[slice * {} + k] = total; }});", total_,

@@ -1,5 +1,3 @@
-#include <unordered_map>
-
 #include "variate/executor/cuda/accumulation_method.h"
 #include "variate/executor/cuda/device_code.h"
 #include "variate/executor/cuda/products.h"
@@ -15,7 +13,7 @@ void cut(const Plan& plan, const Step& step, std::vector<Step>& pieces) {
   struct Position {
     std::size_t piece, member;
   };
-  std::unordered_map<ValueId, Position> positions;
+  std::vector<Position> positions;
   bool is_open = false;
   for (Member member : step.members) {
     const Value& value = plan.values[member.value];
@@ -23,15 +21,15 @@ void cut(const Plan& plan, const Step& step, std::vector<Step>& pieces) {
     if (!is_open || is_product) pieces.push_back({step.rows, {}});
     const std::size_t piece = pieces.size() - 1;
     for (std::size_t i = 0; i < value.operands.size(); ++i) {
-      if (!member.is_local[i]) continue;
-      const Position from = positions.at(value.operands[i]);
-      member.is_local[i] = from.piece == piece;
+      if (!member.is_local(i)) continue;
+      const Position from = positions[member.sources[i]];
+      member.sources[i] = from.piece == piece ? static_cast<int>(from.member) : Member::in_memory;
       pieces[from.piece].members[from.member].stored |= from.piece != piece;
     }
     const bool starts_crossing =
         !member.crosses_rows && !step.rows.empty() && is_wide_scatter(value, plan.sizes);
     member.crosses_rows |= starts_crossing;
-    positions[member.value] = {piece, pieces[piece].members.size()};
+    positions.push_back({piece, pieces[piece].members.size()});
     pieces[piece].members.push_back(std::move(member));
     is_open = !is_product && !starts_crossing && pieces[piece].members.size() < max_members;
   }

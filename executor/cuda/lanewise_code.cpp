@@ -57,7 +57,7 @@ class LanewiseWriter {
     if (tiling.tile_rows * width > 2 * std::int64_t{block_threads}) at_once_ = elements_at_once(plan_, phase);
     // Four neighbouring elements of a plain draw share their random bits, which one thread then makes once.
     const auto is_plain_draw = [&](const Member* member) {
-      return plan_.values[member->value].kind() == Kind::draw && member->is_local.empty();
+      return plan_.values[member->value].kind() == Kind::draw && member->sources.empty();
     };
     const bool starts_aligned = tiling.tile_rows % 4 == 0 || tiling.rows.empty();
     takes_neighbours_ = at_once_ == 4 && starts_aligned && std::ranges::any_of(phase.members, is_plain_draw);
@@ -113,7 +113,7 @@ class LanewiseWriter {
     if (const Tensor* value = constant_value(source); value != nullptr && is_one) return literal_text(*value);
     const std::string tensor = tiling_.operand(block_, member, operand), type = type_name(source.dtype());
     if (is_one) return block_.declare(type, tensor + "_only", tensor + "[0]");
-    if (member.is_local[operand]) return tensor + "[i]";
+    if (member.is_local(operand)) return tensor + "[i]";
     if (at_once_ == 1) {
       if (loaded_.insert(id).second) loads_ += fmt::format("const {} x{} = {}[i];\n", type, id, tensor);
       return fmt::format("x{}", id);
@@ -127,8 +127,7 @@ class LanewiseWriter {
 
   std::string elements(const Member& member) {
     std::string list;
-    for (std::size_t i = 0; i < member.is_local.size(); ++i)
-      list += (i == 0 ? "" : ", ") + element(member, i);
+    for (std::size_t i = 0; i < member.sources.size(); ++i) list += (i == 0 ? "" : ", ") + element(member, i);
     return list;
   }
 
@@ -143,13 +142,13 @@ class LanewiseWriter {
     const char* type = type_name(node.type.dtype);
     const std::string key = block_.declare("unsigned long long", fmt::format("key{}", member.value),
                                            block_.table.add(DrawKey(node.attrs)));
-    if (takes_neighbours_ && member.is_local.empty()) {
+    if (takes_neighbours_ && member.sources.empty()) {
       loads_ += fmt::format("const Drawn<{}, {}> x{}({{{}}}, base);\n", struct_of(node.op), type,
                             member.value, key);
       return fmt::format("x{}[u]", member.value);
     }
     std::string params = "nullptr";
-    if (!member.is_local.empty()) {
+    if (!member.sources.empty()) {
       const std::string list = elements(member);
       params = fmt::format("params{}", member.value);
       body_ += fmt::format("const {} {}[] = {{{}}};\n", type, params, list);

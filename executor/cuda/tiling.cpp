@@ -50,12 +50,11 @@ bool Tiling::is_aligned(const Member& member, std::size_t operand) const {
 }
 
 bool Tiling::is_reread(ValueId id) const {
-  const std::vector<bool>& is_local = member(id).is_local;
-  return node(id).op.kind == Kind::read && is_local.size() == 1 && !is_local[0];
+  return node(id).op.kind == Kind::read && member(id).sources.size() == 1 && !member(id).is_local(0);
 }
 
 bool Tiling::is_in_register(const Member& member, std::size_t operand) const {
-  if (!member.is_local[operand] || !is_aligned(member, operand)) return false;
+  if (!member.is_local(operand) || !is_aligned(member, operand)) return false;
   const ValueId id = plan_.values[member.value].operands[operand];
   return is_reread(id) || placed_.at(id).level == placed_.at(member.value).level;
 }
@@ -67,14 +66,14 @@ void Tiling::place(const Member& member) {
                                                             : value.kind() != Kind::rows || !needs_teams(op);
   std::size_t& level = placed_.emplace(member.value, Placed{&member, is_lanewise}).first->second.level;
   for (std::size_t i = 0; i < value.operands.size(); ++i) {
-    if (member.is_local[i])
+    if (member.is_local(i))
       level = std::max(level, placed_.at(value.operands[i]).level + (is_aligned(member, i) ? 0 : 1));
   }
   const auto keep = [&](const Member& made) {
     if (!made.stored) scratch_[made.value].last_level = std::max(scratch_[made.value].last_level, level);
   };
   for (std::size_t i = 0; i < value.operands.size(); ++i) {
-    if (member.is_local[i] && !is_in_register(member, i)) keep(this->member(value.operands[i]));
+    if (member.is_local(i) && !is_in_register(member, i)) keep(this->member(value.operands[i]));
   }
   if (!is_lanewise) keep(member);
 
@@ -158,12 +157,12 @@ std::string Tiling::range(CodeBlock& block, const Shape& planned) const {
 
 std::string Tiling::operand(CodeBlock& block, const Member& member, std::size_t operand) const {
   const ValueId id = plan_.values[member.value].operands[operand];
-  return member.is_local[operand] ? result(block, this->member(id)) : block.input(id);
+  return member.is_local(operand) ? result(block, this->member(id)) : block.input(id);
 }
 
 std::vector<std::string> Tiling::operands(CodeBlock& block, const Member& member) const {
   std::vector<std::string> names;
-  for (std::size_t i = 0; i < member.is_local.size(); ++i) names.push_back(operand(block, member, i));
+  for (std::size_t i = 0; i < member.sources.size(); ++i) names.push_back(operand(block, member, i));
   return names;
 }
 

@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "variate/core/primitives.h"
+#include "variate/executor/row_split.h"
 #include "variate/executor/sharding/exchanges.h"
 #include "variate/ops/broadcasting.h"
 #include "variate/ops/kinds.h"

@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "variate/core/graph.h"
-#include "variate/executor/passes.h"
 #include "variate/executor/sharding/ways.h"
+#include "variate/executor/specialize.h"
 
 namespace variate::sharding {
 

@@ -1,6 +1,6 @@
 #include "variate/executor/sharding/ways.h"
 
-#include "variate/executor/passes.h"
+#include "variate/executor/row_split.h"
 #include "variate/ops/kinds.h"
 
 namespace variate::sharding {

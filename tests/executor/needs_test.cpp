@@ -23,8 +23,7 @@ Names skipped_if(bool value, const std::function<Exprs(const Expr&)>& function) 
   const Traced traced = trace({&type, 1}, [&](const Exprs& args) { return function(args[0]); });
   const Plan plan = make_plan(*traced.subgraph, {&type.shape, 1});
   REQUIRE(plan.steps.size() == 1);
-  const cpu::Needs needs(plan.steps[0], plan, cpu::Positions(plan.steps[0], plan), 512,
-                         *cpu::Target(CPUPlace()).kernels);
+  const cpu::Needs needs(plan.steps[0], plan, 512, *cpu::Target(CPUPlace()).kernels);
   Names names;
   for (const Member& member : plan.steps[0].members) {
     if ((needs.of(member).idle() & cpu::always(0, value)).any())

@@ -4,7 +4,8 @@
 #include <limits>
 
 #include "variate/core/graph.h"
-#include "variate/executor/passes.h"
+#include "variate/executor/row_split.h"
+#include "variate/executor/specialize.h"
 #include "variate/ops/draw_op.h"
 #include "variate/ops/kinds.h"
 

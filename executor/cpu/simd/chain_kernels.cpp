@@ -115,7 +115,7 @@ void run_chain(const Instruction& in, Block& block) {
   T* quotient = keeps_quotient ? elements(chain.quotient_slot) : nullptr;
   const Prefetcher<T> prefetch(in, block);
 
-  const std::int64_t count = block.rows * in.width;
+  const std::int64_t count = block.rows * *in.width;
   for (std::int64_t at = 0; at < count;) {
     for (; at + group * P::size <= count; at += group * P::size) {
       P middle[group], last[group];
@@ -156,7 +156,7 @@ void run_summed_product(const Instruction& in, Block& block) {
   const Chain::Step& factor = chain.steps[Chain::factor];
   const T* x = reinterpret_cast<const T*>(block.slots[in.args[0]]);
   const T* y = factor.link == Link::none ? x : reinterpret_cast<const T*>(block.slots[factor.slot]);
-  for (std::int64_t left = block.rows * in.width; left > 0; left -= run, x += run, y += run) {
+  for (std::int64_t left = block.rows * *in.width; left > 0; left -= run, x += run, y += run) {
     const std::int64_t count = math::min(left, run);
     const auto sum_by = [&](auto times) {
       const auto term = [&](std::int64_t at) { return times.eval(P::load(x + at), P::load(y + at)); };

@@ -132,7 +132,7 @@ VARIATE_INLINE void map_costly(std::int64_t count, T* out, const Prefetcher<T> p
 template <class O, class T, unsigned Uniform, std::size_t... I>
 __attribute__((flatten)) void run_elementwise(const Instruction& in, Block& block) {
   auto* out = reinterpret_cast<op::ResultOf<O, T>*>(block.slots[in.out]);
-  const std::int64_t count = block.rows * in.width;
+  const std::int64_t count = block.rows * *in.width;
   if constexpr (Uniform == any_pattern) {
     if (count > 0)
       map_costly<O>(count, out, Prefetcher<T>(in, block),
@@ -165,7 +165,7 @@ struct Mapping {
 /// there.
 template <class Maker, class O>
 Instruction::Kernel find_kernel(O /*op*/, const char* name, DType lane, unsigned uniform) {
-  if (std::strcmp(O::name, name) != 0) return nullptr;
+  if (O::name[0] != name[0] || std::strcmp(O::name, name) != 0) return nullptr;
   return with_type(lane, [&]<class T>(T) -> Instruction::Kernel {
     if constexpr (op::takes<O, T>)
       return Maker::template kernel<O, T>(uniform, std::make_index_sequence<O::arity>());

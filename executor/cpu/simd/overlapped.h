@@ -36,19 +36,21 @@ struct Halves<op::Expm1, T> : ExpHalves<T> {
 };
 
 template <class T>
-struct Halves<op::Log, T> {
+struct LogHalves {
   using Reduction = math::LogReduction<Pack<T>>;
-  VARIATE_INLINE static PackMask<T> is_ordinary(Pack<T> x) { return is_positive_normal(x); }
-  VARIATE_INLINE static Reduction start(Pack<T> x) { return Reduction::of(x); }
   VARIATE_INLINE static Pack<T> finish(const Reduction& x) { return x.finish(); }
 };
 
 template <class T>
-struct Halves<op::Log1p, T> {
-  using Reduction = math::LogReduction<Pack<T>>;
+struct Halves<op::Log, T> : LogHalves<T> {
+  VARIATE_INLINE static PackMask<T> is_ordinary(Pack<T> x) { return is_positive_normal(x); }
+  VARIATE_INLINE static auto start(Pack<T> x) { return LogHalves<T>::Reduction::of(x); }
+};
+
+template <class T>
+struct Halves<op::Log1p, T> : LogHalves<T> {
   VARIATE_INLINE static PackMask<T> is_ordinary(Pack<T> x) { return has_ordinary_log1p(x) && x != T(0); }
-  VARIATE_INLINE static Reduction start(Pack<T> x) { return Reduction::of_one_plus(x); }
-  VARIATE_INLINE static Pack<T> finish(const Reduction& x) { return x.finish(); }
+  VARIATE_INLINE static auto start(Pack<T> x) { return LogHalves<T>::Reduction::of_one_plus(x); }
 };
 
 #if defined(__AVX512F__)

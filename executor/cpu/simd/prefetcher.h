@@ -16,7 +16,7 @@ class Prefetcher {
       const bool takes = i < in.prefetches && *block.ahead != 0;
       // With nothing to fetch, the result's own place does no harm.
       next_[i] = reinterpret_cast<const T*>(block.slots[takes ? *block.ahead++ : in.out]);
-      if (takes) next_[i] += block.rows * in.width;
+      if (takes) next_[i] += block.rows * *in.width;
     }
   }
   VARIATE_INLINE void operator()(std::int64_t i) const {

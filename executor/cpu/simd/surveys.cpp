@@ -73,7 +73,7 @@ template <class O, class T, std::size_t Varying, std::size_t... I>
 __attribute__((flatten)) void run_survey(const Instruction& in, Block& block) {
   using P = Pack<T>;
   const T* args[] = {reinterpret_cast<const T*>(block.slots[in.args[I]])...};
-  const std::int64_t count = block.rows * in.width;
+  const std::int64_t count = block.rows * *in.width;
   block.finding = Finding::unknown;
   if (count < 4 * P::size) return;
   const P fixed[] = {P(*args[I])...};

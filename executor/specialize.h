@@ -1,5 +1,5 @@
 #pragma once
-// The planner's passes from graph to graph, in the order in which they run.
+// The planner's first pass, from graph to graph.
 
 #include "variate/core/subgraph.h"
 #include "variate/executor/sizes.h"
@@ -27,18 +27,5 @@ class Simplifier;
 /// results depend on, and fills in `rules`. A simplifier takes each node as it comes, which spares a walk.
 Graph specialize(const Subgraph& graph, std::span<const Shape> input_shapes, SizeRules& rules,
                  Simplifier* simplifier = nullptr);
-
-/// A back end's own form of a node whose operands are aligned, or else the node.
-using OwnForm = Expr (*)(const Expr& node);
-
-/// Makes broadcasts explicit, so that an operand that is read element by element has either one element
-/// or as many as the node visits.
-Graph align_operands(const Graph& graph, OwnForm own_form = nullptr);
-
-/// The shape whose elements a node visits.
-Shape visited_shape(const Node& node);
-
-/// Whether this operand is read element by element as the node visits its shape.
-bool is_streamed(const Node& node, std::size_t operand);
 
 }  // namespace variate

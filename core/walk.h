@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "variate/core/expr.h"
+
+namespace variate {
+
+/// The nodes that a walk goes through before it leaves the one that it has entered. Nothing passes that by.
+using Below = std::optional<std::span<const Expr>>;
+
+/// Goes depth first, without recursion, calling `Below enter(node)` and `leave(node)`.
+template <class Enter, class Leave>
+void walk_graph(const Exprs& roots, Enter enter, Leave leave) {
+  struct Visit {
+    const Expr* node;
+    std::span<const Expr> to_come;
+  };
+  std::vector<Visit> path{{nullptr, roots}};
+  while (true) {
+    if (std::span<const Expr>& to_come = path.back().to_come; !to_come.empty()) {
+      const Expr& next = to_come.front();
+      to_come = to_come.subspan(1);
+      if (const Below below = enter(next)) path.push_back({&next, *below});
+    } else if (path.size() > 1) {
+      leave(*path.back().node);
+      path.pop_back();
+    } else {
+      return;
+    }
+  }
+}
+
+}  // namespace variate
