@@ -1,6 +1,7 @@
 #include "variate/distributions/constraint.h"
 
 #include <array>
+#include <cmath>
 
 #include "variate/core/fail.h"
 #include "variate/core/names.h"
@@ -35,10 +36,19 @@ constexpr std::array named_constraints{&real,
                                        &lower_cholesky,
                                        &correlation_cholesky};
 
-/// x < end. A range that is closed at both ends takes one pass, so infinity is kept out by the number before
-/// it.
-Expr is_short_of(double end, const Expr& x) {
-  return end == infinity && is_float(x.dtype()) ? x <= largest_finite(x.dtype()) : x < end;
+/// The number of a float dtype that is next to `end` on the way to `towards`.
+double neighbour(double end, double towards, DType dtype) {
+  return dtype == DType::float32 ? std::nextafter(static_cast<float>(end), static_cast<float>(towards))
+                                 : std::nextafter(end, towards);
+}
+
+/// Where x is in a range that has just one of its ends. Moving the upper end makes the two alike, and then
+/// the test takes one pass.
+Expr is_in_half_open(const Constraint& range, const Expr& x) {
+  const double low = range.low, high = range.high;
+  if (!is_float(x.dtype())) return range.has_low ? x >= low && x < high : x > low && x <= high;
+  return range.has_low ? x >= low && x <= neighbour(high, low, x.dtype())
+                       : within(x, low, neighbour(high, infinity, x.dtype()));
 }
 
 /// Where x is lower triangular, with a diagonal that passes.
@@ -74,10 +84,8 @@ Expr Constraint::in_range(const Expr& x) const {
     inside = has_high ? x <= high : x < high;
   } else if (has_high && high == infinity) {
     inside = has_low ? x >= low : x > low;
-  } else if (has_low) {
-    inside = x >= low && (has_high ? x <= high : is_short_of(high, x));
   } else {
-    inside = x > low && x <= high;
+    inside = has_low && has_high ? x >= low && x <= high : is_in_half_open(*this, x);
   }
   return whole ? inside && !(floor(x) < x) : inside;
 }
