@@ -10,6 +10,7 @@ import mpmath as mp  # type: ignore[import-untyped]
 
 mp.mp.dps = 60
 Function = Callable[[mp.mpf], mp.mpf]
+Spelling = Callable[[list[mp.mpf]], str]
 NODES = 120
 ROUNDS = 14
 
@@ -72,6 +73,10 @@ def of_root(function: Function) -> Function:
     return lambda z: function(mp.sqrt(z))
 
 
+def exp_excess(r: mp.mpf) -> mp.mpf:
+    return (mp.expm1(r) - r) / r**2
+
+
 def atanh_excess(z: mp.mpf) -> mp.mpf:
     s = mp.sqrt(z)
     return 2 * (mp.atanh(s) - s) / s**3
@@ -98,7 +103,7 @@ FITS = [
     Fit(
         "exp",
         "(e^r - 1 - r) / r^2 for |r| <= ln(2) / 2",
-        lambda r: (mp.expm1(r) - r) / r**2,
+        exp_excess,
         Shape(-HALF_LN2, HALF_LN2, 4),
         Shape(-HALF_LN2, HALF_LN2, 9),
         weight=lambda r: r * r / mp.expm1(r),
@@ -187,25 +192,6 @@ FITS = [
 ]
 
 
-# These go with a table, in one precision.
-EXP_CELL, LOG_CELL = Shape(-HALF_LN2 / 16, HALF_LN2 / 16, 4), Shape(-1 / 64, 1 / 32, 2)
-EXP_IN_CELL = Fit(
-    "exp_in_cell",
-    "(e^r - 1 - r) / r^2 for |r| <= ln(2) / 32",
-    lambda r: (mp.expm1(r) - r) / r**2,
-    EXP_CELL,
-    EXP_CELL,
-    weight=lambda r: r * r,
-)
-LOG_IN_CELL = Fit(
-    "log_in_cell",
-    "(log(1 + r) - r) / r^2 for -1/64 <= r <= 1/32",
-    lambda r: (mp.log1p(r) - r) / r**2,
-    LOG_CELL,
-    LOG_CELL,
-    weight=abs,
-)
-
 
 def to_single(x: mp.mpf) -> mp.mpf:
     with mp.workprec(24):
@@ -236,10 +222,11 @@ def declare(name: str, single: list[mp.mpf], wide: list[mp.mpf]) -> str:
     return f"inline constexpr Fit<{len(single)}, {len(wide)}> {name}{{{as_singles(single)}, {as_doubles(wide)}}};"
 
 
-def print_in_cell(fit: Fit, spell: Callable[[list[mp.mpf]], str]) -> None:
-    terms, _, error = minimax(fit, fit.wide)
-    print(f"/// {fit.about}. Error {float(error):.0e}.")
-    print(f"inline constexpr double {fit.name}[]{spell(terms)};\n")
+def print_in_cell(name: str, about: str, function: Function, shape: Shape, weight: Function, spell: Spelling) -> None:
+    """A fit that goes with a table, and so has just one precision."""
+    terms, _, error = minimax(Fit(name, about, function, shape, shape, weight), shape)
+    print(f"/// {about}. Error {float(error):.0e}.")
+    print(f"inline constexpr double {name}[]{spell(terms)};\n")
 
 
 def print_tables() -> None:
@@ -247,13 +234,15 @@ def print_tables() -> None:
     print("/// 2^(i / 16), and by what share of itself each falls short of the truth.")
     print(f"inline constexpr double sixteenth_powers[]{as_doubles(powers)};")
     print(f"inline constexpr double sixteenth_shortfalls[]{as_singles([x / float(x) - 1 for x in powers])};")
-    print_in_cell(EXP_IN_CELL, as_doubles)
+    about, shape = "(e^r - 1 - r) / r^2 for |r| <= ln(2) / 32", Shape(-HALF_LN2 / 16, HALF_LN2 / 16, 4)
+    print_in_cell("exp_in_cell", about, exp_excess, shape, lambda r: r * r, as_doubles)
 
     reciprocals = [cell_reciprocal(cell) for cell in range(32)]
     print("/// For float32 mantissas by their five leading bits: about 1 / mantissa, and minus the log of that.")
     print(f"inline constexpr float cell_reciprocals[]{as_singles(reciprocals)};")
     print(f"inline constexpr float cell_logs[]{as_singles([to_single(-mp.log(x)) for x in reciprocals])};")
-    print_in_cell(LOG_IN_CELL, as_singles)
+    about, shape = "(log(1 + r) - r) / r^2 for -1/64 <= r <= 1/32", Shape(-1 / 64, 1 / 32, 2)
+    print_in_cell("log_in_cell", about, lambda r: (mp.log1p(r) - r) / r**2, shape, abs, as_singles)
 
 
 def main() -> None:
