@@ -4,6 +4,7 @@
 #include <tbb/scalable_allocator.h>
 
 #include <atomic>
+#include <bit>
 #include <cstdlib>
 
 #include "variate/core/fail.h"
@@ -26,6 +27,13 @@ constexpr auto take_block = scalable_aligned_malloc;
 constexpr auto free_block = scalable_aligned_free;
 #endif
 
+/// A freed block serves only its own size again. With few sizes, the outputs of a changing batch find one
+/// that is still in cache. The pages past a tensor's end are never touched, and cost nothing.
+std::size_t block_size(std::size_t bytes) {
+  constexpr std::size_t several_pages = 8 << 10, beyond_caches = 32 << 20;
+  return bytes > several_pages && bytes < beyond_caches ? std::bit_ceil(bytes) : bytes;
+}
+
 }  // namespace
 
 std::shared_ptr<std::byte[]> allocate(std::int64_t bytes) {
@@ -39,7 +47,7 @@ std::shared_ptr<std::byte[]> allocate(std::int64_t bytes) {
   static std::atomic<std::int64_t> held = 0;
   const std::int64_t counted = bytes < huge_page ? 0 : bytes;
   if (counted > 0) expect_memory(static_cast<double>(bytes + held), "the tensors");
-  void* memory = take_block(bytes, bytes < huge_page ? cache_line : huge_page);
+  void* memory = take_block(block_size(bytes), bytes < huge_page ? cache_line : huge_page);
   if (memory == nullptr) fail("cannot allocate {} bytes of memory", bytes);
   // Streaming through small pages spends much of its time on address translation.
   if (bytes >= huge_page) madvise(memory, bytes, MADV_HUGEPAGE);
