@@ -74,9 +74,12 @@ def first_result(bench: Bench, stage: str, nodes: int) -> Result:
 
 
 def changing_batch(bench: Bench, program: str, size: int) -> Result:
-    times = native(bench, "batches", *bench.arguments(program_cell(program, size * 3 // 2, "float32")))
-    first, later = (times["changing"][calls] / times["fixed"][calls] for calls in ("first", "later"))
-    return {"value": later, "unit": f"× a fixed size's time; {first:.2f}× in the first 500 calls"} | times
+    rounds = native(bench, "batches", *bench.arguments(program_cell(program, size * 3 // 2, "float32")))
+    first, later = (
+        statistics.median(times["changing"][calls] / times["fixed"][calls] for times in rounds)
+        for calls in ("first", "later")
+    )
+    return {"value": later, "unit": f"× a fixed size's time; {first:.2f}× in the first 500 calls"}
 
 
 def two_threads(bench: Bench, program: str, size: int) -> Result:

@@ -35,13 +35,15 @@ struct Model {
     for (const vr::Program::Named& output : program.outputs()) fetches.push_back(output.value);
   }
 
-  /// Views of the first rows of each float32 input whose length is open.
-  vr::Feeds first_rows(std::int64_t rows) const {
+  /// Views of some rows of each float32 input whose length is open.
+  vr::Feeds batch(std::int64_t first, std::int64_t rows) const {
     vr::Feeds result = feeds;
     for (vr::Feed& feed : result) {
       const vr::Shape& declared = program.input(feed.name).shape();
       if (declared.empty() || declared[0] >= 0) continue;
-      feed.value = vr::Tensor::view(feed.value.values<float>().data(), vr::Shape{rows} + declared.from(1));
+      const vr::Shape row = declared.from(1);
+      feed.value =
+          vr::Tensor::view(feed.value.values<float>().data() + first * row.size(), vr::Shape{rows} + row);
     }
     return result;
   }
@@ -99,29 +101,31 @@ Json batches(const Request& request) {
   std::minstd_rand engine(most);
   std::uniform_int_distribution<std::int64_t> size(most / 3, most);
   constexpr std::int64_t calls = 500;
-  std::vector<vr::Feeds> changing;
+  // From anywhere in the data, or the fixed size alone would find the same rows in cache on every call.
+  const auto batch = [&](std::int64_t rows) {
+    return model.batch(std::uniform_int_distribution<std::int64_t>(0, most - rows)(engine), rows);
+  };
+  std::vector<vr::Feeds> changing, fixed;
   std::int64_t rows = 0;
   while (std::ssize(changing) < calls) {
     const std::int64_t drawn = size(engine);
     rows += drawn;
-    changing.push_back(model.first_rows(drawn));
+    changing.push_back(batch(drawn));
   }
-  Json least;
-  const auto time_calls = [&](const char* name, const std::vector<vr::Feeds>& sequence) {
+  while (std::ssize(fixed) < calls) fixed.push_back(batch(rows / calls));
+  const auto time_calls = [&](const std::vector<vr::Feeds>& sequence) {
     vr::Executor executor(request.place);
     executor.run(model.program, sequence.back(), model.fetches);
-    for (const char* pass : {"first", "later"}) {
-      const double seconds = seconds_taken([&] {
-        for (const vr::Feeds& feeds : sequence) executor.run(model.program, feeds, model.fetches);
-      });
-      Json& best = least[name][pass];
-      if (best.is_null() || seconds / calls < best) best = seconds / calls;
-    }
+    const auto pass = [&] {
+      for (const vr::Feeds& feeds : sequence) executor.run(model.program, feeds, model.fetches);
+    };
+    return Json{{"first", seconds_taken(pass) / calls}, {"later", seconds_taken(pass) / calls}};
   };
-  const std::vector<vr::Feeds> fixed(calls, model.first_rows(rows / calls));
   // In turns, so that a slow spell of the machine falls on both alike.
-  for (int round = 0; round < 8; ++round) time_calls("changing", changing), time_calls("fixed", fixed);
-  return least;
+  Json rounds;
+  while (rounds.size() < 25)
+    rounds.push_back({{"changing", time_calls(changing)}, {"fixed", time_calls(fixed)}});
+  return rounds;
 }
 
 /// The most memory that the process held in a run, beyond the feeds and the outputs.
