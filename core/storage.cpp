@@ -27,11 +27,13 @@ constexpr auto take_block = scalable_aligned_malloc;
 constexpr auto free_block = scalable_aligned_free;
 #endif
 
-/// A freed block serves only its own size again. With few sizes, the outputs of a changing batch find one
-/// that is still in cache. The pages past a tensor's end are never touched, and cost nothing.
-std::size_t block_size(std::size_t bytes) {
-  constexpr std::size_t several_pages = 8 << 10, beyond_caches = 32 << 20;
-  return bytes > several_pages && bytes < beyond_caches ? std::bit_ceil(bytes) : bytes;
+/// A freed block serves only its own size again. With just four sizes to each doubling, the outputs of a
+/// changing batch find one that is still in cache.
+std::int64_t block_size(std::int64_t bytes) {
+  constexpr std::int64_t several_pages = 8 << 10, beyond_caches = 32 << 20;
+  if (is_sanitized || bytes <= several_pages || bytes >= beyond_caches) return bytes;
+  const auto step = static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(bytes)) / 4);
+  return (bytes + step - 1) / step * step;
 }
 
 }  // namespace
@@ -45,8 +47,8 @@ std::shared_ptr<std::byte[]> allocate(std::int64_t bytes) {
   }
   // Blocks that fit one by one may not fit together.
   static std::atomic<std::int64_t> held = 0;
-  const std::int64_t counted = bytes < huge_page ? 0 : bytes;
-  if (counted > 0) expect_memory(static_cast<double>(bytes + held), "the tensors");
+  const std::int64_t counted = bytes < huge_page ? 0 : block_size(bytes);
+  if (counted > 0) expect_memory(static_cast<double>(counted + held), "the tensors");
   void* memory = take_block(block_size(bytes), bytes < huge_page ? cache_line : huge_page);
   if (memory == nullptr) fail("cannot allocate {} bytes of memory", bytes);
   // Streaming through small pages spends much of its time on address translation.
