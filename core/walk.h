@@ -8,7 +8,8 @@
 
 namespace variate {
 
-/// The nodes that a walk goes through before it leaves the one that it has entered. Nothing passes that by.
+/// What a walk goes through between entering a node and leaving it. `nullopt` skips the node, which is not
+/// left.
 using Below = std::optional<std::span<const Expr>>;
 
 /// Goes depth first, without recursion, calling `Below enter(node)` and `leave(node)`.

@@ -241,7 +241,7 @@ class Scheduler {
   /// that were scheduled since are dropped when they come to the top.
   std::priority_queue<Turn, std::vector<Turn>, std::greater<>> ready_;
   std::map<std::int64_t, Queue> by_leading_dim_;
-  /// Those that are not yet in the second.
+  /// Those that are not yet in `by_leading_dim_`.
   std::vector<ValueId> unsorted_;
   Queue control_;
   std::int64_t loop_extent_ = 0;

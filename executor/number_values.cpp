@@ -63,7 +63,7 @@ class Numbering {
     return static_cast<ValueId>(values_.size()) - 1;
   }
 
-  /// Only this node is built again. Its users keep the old one, of which they need just the type.
+  /// Only this node is built again. Its users keep the old one, which has the same op and type.
   void align(Value& value) {
     const Node& node = *value.node.node();
     const Shape shape = visited_shape(node);

@@ -14,11 +14,6 @@ struct Graph {
   Exprs checks;
 
   Exprs roots() const { return joined(checks, outputs); }
-  /// This graph with other roots, listed as `roots` lists them.
-  Graph with_roots(const Exprs& roots) const {
-    const auto split = roots.begin() + std::ssize(checks);
-    return {inputs, {split, roots.end()}, {roots.begin(), split}};
-  }
 };
 
 class Simplifier;

@@ -44,6 +44,7 @@ struct Instruction {
 
   Kernel run = nullptr;
   /// Elements in a row. Instructions share these numbers, so that a change of size rewrites only a few.
+  /// Null for one that goes through no elements, such as a prefetch.
   const std::int64_t* width = nullptr;
   /// For any kernel but an elementwise one, its other settings.
   const void* task = nullptr;

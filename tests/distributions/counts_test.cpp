@@ -48,6 +48,23 @@ TEST_CASE("rare outcomes score their true logarithm, and impossible ones -inf") 
   CHECK(holds(NegativeBinomial(0, 0.5).log_prob(numbers({0, 1})), {2}, {0, -inf}));
 }
 
+TEST_CASE("a range with one open end is checked to the last digit") {
+  for (const DType dtype : {DType::float32, DType::float64}) {
+    const bool is_single = dtype == DType::float32;
+    const double step = is_single ? 0x1p-23 : 0x1p-52, least = is_single ? 0x1p-149 : 0x1p-1074;
+    const auto accepts = [&](double p, const auto& law) {
+      return error_of([&] { law(Tensor(p).to(dtype)).mean().eval(); }) == "no error";
+    };
+    const auto geometric = [](const Expr& p) { return Geometric(p); };
+    const auto negative_binomial = [](const Expr& p) { return NegativeBinomial(3, p); };
+    for (const double p : {-least, 0.0, least, 1 - step / 2, 1.0, 1 + step, nan}) {
+      CAPTURE(p);
+      CHECK(accepts(p, geometric) == (0 < p && p <= 1));
+      CHECK(accepts(p, negative_binomial) == (0 <= p && p < 1));
+    }
+  }
+}
+
 TEST_CASE("logits stay exact where the probability underflows") {
   const Expr t = singles({-200});
   CHECK(holds(Bernoulli({"logits", t}).log_survival_function(0), {1}, {-200}));

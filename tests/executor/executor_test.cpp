@@ -66,6 +66,20 @@ TEST_CASE_FIXTURE(InProgram, "a program runs at one size after another") {
   }
 }
 
+TEST_CASE_FIXTURE(InProgram, "a plan serves again after feeds that it had to refuse") {
+  const Expr x = data("x", {-1}, DType::float64), y = data("y", {-1}, DType::float64);
+  const Exprs fetches{sum(x) + sum(y) + sum(replicate(1.0, data_size("copies")))};
+  const auto total = [&](int first, int second, double copies) {
+    const Feeds feeds{{"x", Numbers(first, 1)}, {"y", Numbers(second, 1)}, {"copies", copies}};
+    return executor.run(program, feeds, fetches)[0].item<double>();
+  };
+  CHECK(total(100, 100, 20) == 220);
+  CHECK(total(100, 90, 20) == 210);
+  CHECK(total(100, 100, 20) == 220);
+  CHECK_THROWS_AS(total(110, 110, -1), Error);
+  CHECK(total(110, 110, 20) == 240);
+}
+
 TEST_CASE_FIXTURE(InProgram, "a seed fixes the sequence of runs, whatever else is fetched") {
   const Expr a = random_normal({5}), b = random_normal({5});
   const auto first = executor.run(program, {}, {a, b}), second = executor.run(program, {}, {a, b});
