@@ -61,10 +61,21 @@ void repeat_each(T* out, const T* in, std::int64_t count) {
 template <int Bytes, class T>
 void fill_rows(T* out, const T* in, std::int64_t stride, std::int64_t rows, std::int64_t columns) {
   constexpr std::int64_t step = Bytes / sizeof(T);
-  for (std::int64_t row = 0; row < rows; ++row, out += columns) {
-    const Vector<T> copies = in[row * stride] - Vector<T>{};
-    std::memcpy(out, &copies, Bytes);
-    for (std::int64_t i = step; i < columns; i += step) std::memcpy(out + i, &copies, Bytes);
+  const auto fill = [&](std::int64_t row, std::int64_t column, T value) {
+    const Vector<T> copies = value - Vector<T>{};
+    std::memcpy(out + row * columns + column, &copies, Bytes);
+  };
+  // A loop along a short row would take longer than its stores.
+  if (columns <= 4 * step && rows > 4) {
+    for (std::int64_t column = (columns - 1) / step * step; column >= 0; column -= step) {
+#pragma GCC unroll 4
+      for (std::int64_t row = 0; row < rows; ++row) fill(row, column, in[row * stride]);
+    }
+    return;
+  }
+  for (std::int64_t row = 0; row < rows; ++row) {
+    const T value = in[row * stride];
+    for (std::int64_t column = 0; column < columns; column += step) fill(row, column, value);
   }
 }
 
