@@ -45,14 +45,12 @@ def draws(bench: Bench, name: str, dtype: str, family: str, *parameters: float) 
         "Binomial": lambda: rng.binomial(int(a), b, DRAWS),
     }
     arguments = [*bench.arguments(cell), "--threads", "1"]
-    return {
-        "variate": bench.time_variate(*arguments)["median_seconds"],
-        "peers": {
-            "<random>": native(bench, "draws", family, dtype, DRAWS, *parameters)["seconds"],
-            "numpy": median_seconds(in_numpy[family], bench.seconds),
-        },
-        "arguments": arguments,
-    }
+    ours, standard, numpy = least_in_turns(
+        bench.timer(*arguments),
+        lambda: native(bench, "draws", family, dtype, DRAWS, *parameters)["seconds"],
+        lambda: median_seconds(in_numpy[family], bench.seconds),
+    )
+    return {"variate": ours, "peers": {"<random>": standard, "numpy": numpy}, "arguments": arguments}
 
 
 def chain_model(nodes: int) -> Cell:
