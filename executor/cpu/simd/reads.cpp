@@ -65,7 +65,8 @@ void fill_rows(T* out, const T* in, std::int64_t stride, std::int64_t rows, std:
     const Vector<T> copies = value - Vector<T>{};
     std::memcpy(out + row * columns + column, &copies, Bytes);
   };
-  // A loop along a short row would take longer than its stores.
+  // A loop along a short row would take longer than its stores. The last column goes first, so that the
+  // others overwrite what it runs over into.
   if (columns <= 4 * step && rows > 4) {
     for (std::int64_t column = (columns - 1) / step * step; column >= 0; column -= step) {
 #pragma GCC unroll 4
